@@ -1,0 +1,6 @@
+package dev.outfall.api.model;
+
+import java.util.List;
+
+/** A sink. Its rows come from the flows that name it. */
+public record SinkDefinition(Text name, List<Setting> options) {}

@@ -1,0 +1,24 @@
+package dev.outfall.api.row;
+
+import java.io.IOException;
+
+/** A cursor over the rows that a sink is to write. It is read once, on one thread. */
+public interface Rows {
+  /** Moves to the next row, or returns false at the end. */
+  boolean next() throws IOException;
+
+  /** Returns the current row. */
+  Values row();
+
+  /** Returns the current row's number in its shard, which is the same on every attempt. */
+  long ordinal();
+
+  /**
+   * Sets the current row aside because the destination would never take it. The sink must leave out
+   * all of that row and go on with the next. Throws if the sink's {@code on_error} is {@code fail};
+   * let that pass.
+   *
+   * @param reason names the column where one is at fault
+   */
+  void reject(String reason) throws IOException;
+}

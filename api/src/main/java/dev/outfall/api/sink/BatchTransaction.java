@@ -1,0 +1,26 @@
+package dev.outfall.api.sink;
+
+import java.util.List;
+import java.util.Optional;
+
+/** One attempt to commit a batch, on the driver. */
+public interface BatchTransaction extends AutoCloseable {
+  /** Returns the flow's receipt as this transaction found it. The engine decides what follows. */
+  Optional<Receipt> receipt();
+
+  /** Returns what tasks run to stage the shards of the batch that will get this receipt. */
+  Stager stager(Receipt receipt) throws Exception;
+
+  /**
+   * Commits the staged shards and the new receipt in one step, and only if the flow still has the
+   * receipt that was found. After a throw the outcome is unknown: delete nothing, since the engine
+   * reads the receipt to learn it.
+   *
+   * @param staged what the stager returned for each shard, in order
+   */
+  void commit(Receipt receipt, List<String> staged) throws Exception;
+
+  /** May remove what this attempt staged, unless {@link #commit} was called. */
+  @Override
+  default void close() throws Exception {}
+}

@@ -1,0 +1,19 @@
+package dev.outfall.api.sink;
+
+import dev.outfall.api.source.Slice;
+import java.util.Optional;
+
+/** The ability of a sink to read its destination, which {@code verify} and {@code sql} need. */
+public interface ReadBack {
+  /**
+   * Returns every row that the destination's own readers would see, in the sink's columns, changing
+   * nothing. Runs on the driver. A missing destination has no rows, and a missing column is null. A
+   * stored value that its column's type cannot hold exactly is a bad row, never a rounded one.
+   */
+  Slice readBack() throws Exception;
+
+  /** Says why the destination rightly holds fewer rows than it was given, if it does. */
+  default Optional<String> whyIncomplete() throws Exception {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.outfall.api.sink;
+
+import dev.outfall.api.RefusedException;
+import java.util.Map;
+
+/**
+ * One declared sink, for one set of columns. It is either a {@link ShardSink} or a {@link
+ * BatchSink}; further abilities, such as {@link ReadBack}, are separate interfaces.
+ *
+ * <p>From any method of a sink or its transactions, a {@link RefusedException} stops the sink. Any
+ * other exception is an outage: the engine keeps the rows, waits, reads the receipts, prepares and
+ * tries again. Every call must end by itself, so set time limits on connections and locks.
+ */
+public sealed interface Sink extends AutoCloseable permits ShardSink, BatchSink {
+  /** Says what the sink promises, touching nothing outside. */
+  Terms terms();
+
+  /**
+   * Reads a flow's receipts, by lane, changing nothing. Runs on the driver. A destination that does
+   * not exist has none, and neither has an at-least-once sink.
+   */
+  Map<Integer, Receipt> receipts(FlowId flow) throws Exception;
+
+  /**
+   * Makes the destination ready: creates it, adds columns, widens types, and finishes what an
+   * interrupted commit of this flow left undone. Runs on the driver, any number of times and
+   * perhaps beside another process that does the same.
+   *
+   * @throws RefusedException naming the column, if the destination would change or drop a value
+   */
+  void prepare(FlowId flow) throws Exception;
+
+  /** Releases what the driver's copy holds open. */
+  @Override
+  default void close() throws Exception {}
+}

@@ -1,0 +1,44 @@
+package dev.outfall.api.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A record that cannot become a row. The source's {@code on_error} decides what happens to it. */
+public final class BadRowException extends Exception {
+  private final String record;
+  private final String position;
+  private final @Nullable String hint;
+
+  /**
+   * Describes a bad record.
+   *
+   * @param reason names the column and the value where one is at fault
+   * @param record the record's raw text
+   * @param position unique in the source, such as "incoming/a.csv:12"
+   * @param hint an option that would make the record readable, if there is one
+   */
+  public BadRowException(String reason, String record, String position, @Nullable String hint) {
+    super(reason, null, false, false);
+    this.record = record;
+    this.position = position;
+    this.hint = hint;
+  }
+
+  public String reason() {
+    return requireNonNull(getMessage());
+  }
+
+  public String record() {
+    return record;
+  }
+
+  public String position() {
+    return position;
+  }
+
+  public Optional<String> hint() {
+    return Optional.ofNullable(hint);
+  }
+}

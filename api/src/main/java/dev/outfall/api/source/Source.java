@@ -1,0 +1,24 @@
+package dev.outfall.api.source;
+
+import dev.outfall.api.RefusedException;
+import org.apache.spark.sql.types.StructType;
+
+/** One declared source. Its methods run on the driver. */
+public interface Source {
+  /**
+   * Says what is read, with no secret in it. A flow's positions mean nothing once this changes, so
+   * the engine then refuses to go on.
+   */
+  String identity();
+
+  /**
+   * Works out the columns of a source that declares none, writing nothing. The engine stores them
+   * with the first batch, and does not ask again.
+   *
+   * @throws RefusedException if they cannot be worked out
+   */
+  StructType inferColumns() throws Exception;
+
+  /** Starts reading for one flow. Several flows may each have a feed at the same time. */
+  Feed open(FeedContext context) throws Exception;
+}

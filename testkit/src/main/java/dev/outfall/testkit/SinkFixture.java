@@ -1,0 +1,46 @@
+package dev.outfall.testkit;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One empty scratch destination for {@code SinkSuite}, with a way to read it independently. */
+public interface SinkFixture extends AutoCloseable {
+  /** Returns the options of a sink that writes here, {@code connector} among them. */
+  Map<String, String> options();
+
+  /**
+   * Reads every row with the destination's own client, never through the connector. A destination
+   * that does not exist has none.
+   *
+   * <p>A value may be a {@link Number}, {@link Boolean}, {@code byte[]}, {@code java.time} value,
+   * {@link List}, {@link Map} or Jackson tree. It may also be text: a number, NaN or Infinity, true
+   * or false, ISO 8601 for times and intervals, Base64 for bytes, and JSON for a nested value. In
+   * JSON a map is an object if its keys are strings, else an array of objects with {@code key} and
+   * {@code value}. A missing column is null.
+   */
+  List<Map<String, @Nullable Object>> rows() throws Exception;
+
+  /** Changes, behind the sink's back, the {@code name} column of the row whose {@code id} is 1. */
+  void tamper() throws Exception;
+
+  /** Removes the rows and the receipts, as restoring a backup from before the first run would. */
+  void erase() throws Exception;
+
+  /** Returns which of the suite's sample columns the sink must refuse, by type or by name. */
+  default Set<String> refusedColumns() {
+    return Set.of();
+  }
+
+  /**
+   * Returns a SQL expression for a STRING that the destination will never take, if there is one.
+   */
+  default Optional<String> unacceptableText() {
+    return Optional.empty();
+  }
+
+  @Override
+  default void close() throws Exception {}
+}
