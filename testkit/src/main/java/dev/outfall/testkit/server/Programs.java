@@ -8,23 +8,23 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Assumptions;
+import org.opentest4j.TestAbortedException;
 
 /** Finds and runs the native programs that tests need. */
 public final class Programs {
   private Programs() {}
 
   /**
-   * Skips the test for want of a program, giving the reason; under {@code CI=true}, fails it.
+   * Returns what to throw for want of a program: it skips the test, giving the reason, or under
+   * {@code CI=true} fails it.
    *
    * @param remedy how to install the program
    */
-  public static <T> T missing(String program, String remedy) {
+  public static RuntimeException missing(String program, String remedy) {
     String reason = program + " was not found on this machine: " + remedy;
-    if ("true".equals(System.getenv("CI"))) {
-      throw new AssertionError(reason);
-    }
-    return Assumptions.abort(reason);
+    return "true".equals(System.getenv("CI"))
+        ? new IllegalStateException(reason)
+        : new TestAbortedException(reason);
   }
 
   /** Looks for a program on the PATH. */
