@@ -1,0 +1,5 @@
+/** Writes rows as Parquet files. */
+@NullMarked
+package dev.outfall.formats.parquet;
+
+import org.jspecify.annotations.NullMarked;
