@@ -1,0 +1,151 @@
+package dev.outfall.formats.decode;
+
+import dev.outfall.api.RefusedException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** The names that a file's first record gives its fields, and the signs that it is no header. */
+final class CsvHeader {
+  /** How far below a title the real header is looked for. */
+  static final int TITLE_LINES = 30;
+
+  static final String TITLE_HINT =
+      "if lines such as a title come before the header, set skip_rows to their number";
+
+  private final CsvDialect dialect;
+  private final String position;
+  private final String raw;
+  private final long line;
+  private final List<String> written;
+  private final boolean spaced;
+
+  /** Takes the current record. In a file with no header, that stays to be read as a row. */
+  CsvHeader(CsvDialect dialect, CsvRecords csv) {
+    this.dialect = dialect;
+    this.position = csv.position();
+    this.raw = csv.raw();
+    this.line = csv.line();
+    this.written = csv.fields();
+    this.spaced = dialect.hasHeader() && dialect.trimsStart() == null && isSpaced(csv);
+    if (csv.isMalformed()) {
+      requireDelimiter();
+    }
+    if (!dialect.hasHeader()) {
+      csv.repeat();
+    } else if (csv.isMalformed()) {
+      throw csv.quoteProblem().toRefusal(position);
+    } else if (raw.indexOf('\0') >= 0) {
+      throw new RefusedException(
+          position + ": the header has NUL characters",
+          "set encoding to the file's own, such as 'UTF-16LE'");
+    } else if (spaced && raw.contains(dialect.delimiter() + " " + dialect.quote())) {
+      throw spacedRefusal();
+    }
+  }
+
+  int size() {
+    return written.size();
+  }
+
+  long line() {
+    return line;
+  }
+
+  /**
+   * Returns each field's name, which is blank if it has none. An unnamed first field is a data
+   * frame's row number, and is named as in Spark.
+   */
+  List<String> names() {
+    return IntStream.range(0, size())
+        .mapToObj(
+            i ->
+                !dialect.hasHeader() || (i == 0 && written.get(0).isBlank())
+                    ? "_c" + i
+                    : written.get(i))
+        .toList();
+  }
+
+  /**
+   * Tells whether a record of the header's size is the header again, as where files were joined.
+   */
+  boolean isRepeatedBy(CsvRecords csv) {
+    return dialect.hasHeader()
+        && size() > 1
+        && csv.field(0).equals(written.get(0))
+        && csv.fields().equals(written);
+  }
+
+  /** Refuses a first record that has more of another usual delimiter than of the chosen one. */
+  void requireDelimiter() {
+    Optional<String> other = otherDelimiter(raw);
+    if (other.isPresent()) {
+      throw refusal(
+          "is separated by '" + other.get() + "', not by '" + spell(dialect.delimiter()) + "'",
+          "set delimiter = '" + other.get() + "'; if it is part of a name, declare the columns");
+    }
+  }
+
+  Optional<String> otherDelimiter(String text) {
+    String quote = Pattern.quote(String.valueOf(dialect.quote()));
+    String bare = text.replaceAll(quote + "[^" + quote + "]*+" + quote, "");
+    int own = StringUtils.countMatches(bare, dialect.delimiter());
+    String rest = bare.replace(dialect.delimiter(), "");
+    return Stream.of(",", ";", "\t", "|")
+        .filter(other -> StringUtils.countMatches(rest, other) > own)
+        .max(Comparator.comparingInt(other -> StringUtils.countMatches(rest, other)))
+        .map(CsvHeader::spell);
+  }
+
+  /** Refuses a file whose first row, like its header, has a space after each delimiter. */
+  void requireUnspaced(CsvRecords firstRow) {
+    if (spaced && isSpaced(firstRow)) {
+      throw spacedRefusal();
+    }
+  }
+
+  RefusedException duplicate(String name) {
+    return new RefusedException(
+        position
+            + ": the header has the column "
+            + BadValueException.quote(name.strip())
+            + " twice",
+        "rename one of them in the file, or leave the column out of the declared ones");
+  }
+
+  RefusedException unnamed(int field) {
+    return refusal(
+        "has no name for field " + (field + 1) + ", which holds values",
+        TITLE_HINT + "; else name the field, or declare the columns");
+  }
+
+  RefusedException isTitleAbove(CsvRecords header) {
+    return refusal(
+        "comes before the header, which is on line " + header.line(),
+        "set skip_rows = " + (header.line() - 1));
+  }
+
+  RefusedException refusal(String fault, String hint) {
+    return new RefusedException(position + ": " + BadValueException.quote(raw) + " " + fault, hint);
+  }
+
+  private RefusedException spacedRefusal() {
+    return refusal(
+        "has a space after each delimiter, which CSV counts as part of the value",
+        "set ignoreLeadingWhiteSpace = true to drop such spaces, or false to keep them");
+  }
+
+  private static boolean isSpaced(CsvRecords csv) {
+    return csv.size() > 1
+        && IntStream.range(1, csv.size())
+            .allMatch(i -> !csv.isQuoted(i) && csv.field(i).startsWith(" "));
+  }
+
+  private static String spell(String delimiter) {
+    return delimiter.replace("\t", "\\t");
+  }
+}

@@ -1,0 +1,142 @@
+package dev.outfall.formats.decode;
+
+import dev.outfall.api.row.Kind;
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.SplitReader;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a CSV file's rows. */
+final class CsvRows implements SplitReader {
+  private final CsvFormat format;
+  private final Columns columns;
+  private final Consumer<String> warnings;
+  private final CsvRecords csv;
+  private final SuppliedValues supplied;
+  private final StructField[] fields;
+  private final TextDecoder[] decoders;
+  private final boolean[] isString;
+  private final NotationWatch watch = new NotationWatch();
+  private final boolean readBack;
+  private @Nullable CsvHeader header;
+  private @Nullable CsvBinding binding;
+  private int[] mustBeEmpty = {};
+
+  CsvRows(CsvFormat format, Input input, Columns columns, Consumer<String> warnings) {
+    this.format = format;
+    this.columns = columns;
+    this.warnings = warnings;
+    this.csv = new CsvRecords(format, input);
+    this.supplied = new SuppliedValues(input, columns.schema(), format.notation().zone());
+    this.fields = columns.schema().fields();
+    this.readBack = columns.basis() == Columns.Basis.READ_BACK;
+    this.decoders = new TextDecoder[fields.length];
+    this.isString = new boolean[fields.length];
+    for (int i = 0; i < fields.length; i++) {
+      DataType type = fields[i].dataType();
+      isString[i] = Kind.of(type) == Kind.STRING;
+      TextDecoder decoder = TextDecoder.of(type, format.notation());
+      if (columns.basis() == Columns.Basis.INFERRED) {
+        decoder = ScalarShape.guard(type, decoder);
+      }
+      decoders[i] =
+          isString[i] || readBack
+              ? decoder
+              : watch.watch(fields[i].name(), type, format.notation().point(), decoder);
+    }
+  }
+
+  @Override
+  public boolean next(RowBuilder row) throws IOException, BadRowException {
+    boolean first = header == null;
+    if (first && (readBack ? csv.next() : csv.start())) {
+      start();
+    }
+    if (header == null || binding == null || !(readBack ? csv.next() : csv.nextFilled())) {
+      watch.finish(csv.label());
+      return false;
+    }
+    if (first && !readBack) {
+      header.requireUnspaced(csv);
+    }
+    binding.requireNoBetterHeader();
+    try {
+      checkShape(header, binding.width());
+      fill(row, binding);
+      return true;
+    } catch (BadValueException e) {
+      throw e.toBadRow(csv.raw(), csv.position());
+    }
+  }
+
+  private void start() throws IOException {
+    header = new CsvHeader(format.dialect(), csv);
+    binding = new CsvBinding(format, csv, header, columns, supplied);
+    binding.check(warnings);
+    if (columns.basis() == Columns.Basis.INFERRED) {
+      mustBeEmpty = binding.unnamedFields();
+    }
+  }
+
+  private void checkShape(CsvHeader header, int width) throws BadValueException {
+    if (csv.isMalformed()) {
+      throw csv.quoteProblem();
+    }
+    if (csv.size() != width) {
+      throw new BadValueException(
+          "the row has " + csv.size() + (csv.size() == 1 ? " field" : " fields") + ", not " + width,
+          "give each row a field for each column, and quote a field that holds the delimiter");
+    }
+    if (!readBack && header.isRepeatedBy(csv)) {
+      throw new BadValueException("the row repeats the header", "remove the row");
+    }
+    for (int field : mustBeEmpty) {
+      if (!csv.field(field).isBlank()) {
+        throw header.unnamed(field);
+      }
+    }
+  }
+
+  private void fill(RowBuilder row, CsvBinding binding) throws BadValueException {
+    int column = 0;
+    try {
+      for (; column < fields.length; column++) {
+        int field = binding.fieldOf(column);
+        if (field < 0) {
+          if (supplied.has(column)) {
+            supplied.set(row, column);
+          }
+        } else if (!isNull(field, column)) {
+          decoders[column].decode(csv.field(field), row, column);
+        } else if (!fields[column].nullable()) {
+          throw BadValueException.missing();
+        }
+      }
+    } catch (BadValueException e) {
+      throw e.in(fields[column].name())
+          .orHint(
+              fields[column].nullable()
+                  ? "if this text stands for no value, set nullValue to it; else declare the column"
+                      + " as STRING"
+                  : "fill in the value");
+    }
+  }
+
+  private boolean isNull(int field, int column) {
+    String text = csv.field(field);
+    if (readBack) {
+      return text.isEmpty() && !csv.isQuoted(field);
+    }
+    return (isString[column] ? text.isEmpty() : text.isBlank())
+        || text.equals(format.dialect().nullValue());
+  }
+
+  @Override
+  public void close() throws IOException {
+    csv.close();
+  }
+}

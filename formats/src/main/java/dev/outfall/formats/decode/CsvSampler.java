@@ -1,0 +1,142 @@
+package dev.outfall.formats.decode;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.Kind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Shows a file's rows to a sample, and refuses a file whose inferred columns would be wrong. */
+final class CsvSampler {
+  private final CsvFormat format;
+  private final CsvRecords csv;
+  private final CsvHeader header;
+  private final List<String> names;
+  private final ScalarShape.Readers readers;
+  private final Spelling[] spellings;
+
+  CsvSampler(CsvFormat format, CsvRecords csv, CsvHeader header) {
+    this.format = format;
+    this.csv = csv;
+    this.header = header;
+    this.names = header.names();
+    this.readers = new ScalarShape.Readers(format.notation());
+    this.spellings = Stream.generate(Spelling::new).limit(names.size()).toArray(Spelling[]::new);
+  }
+
+  void addTo(Sample sample, long records) throws IOException {
+    header.requireDelimiter();
+    List<Optional<ScalarShape>> shapes = shapes(sample);
+    long fitting = 0;
+    long misfitting = 0;
+    boolean allSplittable = names.size() == 1;
+    while (fitting + misfitting < records && csv.nextFilled()) {
+      if (fitting + misfitting == 0) {
+        header.requireUnspaced(csv);
+      }
+      if (csv.isMalformed() || csv.size() != names.size()) {
+        misfitting++;
+      } else if (!header.isRepeatedBy(csv)) {
+        fitting++;
+        allSplittable = allSplittable && header.otherDelimiter(csv.raw()).isPresent();
+        addRow(shapes);
+      }
+    }
+    if (misfitting > fitting || (allSplittable && fitting > 1)) {
+      throw header.refusal(
+          "does not have as many fields as most rows below it",
+          CsvHeader.TITLE_HINT + "; else check the delimiter, or declare the columns");
+    }
+    requireNames();
+    for (int field = 0; field < names.size(); field++) {
+      spellings[field].requireReadable(names.get(field).strip());
+    }
+  }
+
+  private List<Optional<ScalarShape>> shapes(Sample sample) {
+    Set<String> seen = new HashSet<>();
+    List<Optional<ScalarShape>> shapes = new ArrayList<>();
+    for (String name : names) {
+      if (!name.isBlank() && !seen.add(Names.fold(name))) {
+        throw header.duplicate(name);
+      }
+      shapes.add(name.isBlank() ? Optional.empty() : Optional.of(sample.column(name).scalars));
+    }
+    return shapes;
+  }
+
+  private void addRow(List<Optional<ScalarShape>> shapes) {
+    for (int field = 0; field < names.size(); field++) {
+      String text = csv.field(field);
+      if (!text.isBlank() && !text.equals(format.dialect().nullValue())) {
+        if (shapes.get(field).isEmpty()) {
+          throw header.unnamed(field);
+        }
+        shapes.get(field).get().addText(text, readers);
+        spellings[field].add(text.strip());
+      }
+    }
+  }
+
+  /** Taking a row for the header would lose it. */
+  private void requireNames() {
+    for (String name : names) {
+      ScalarShape shape = new ScalarShape();
+      shape.addText(name, readers);
+      if (format.dialect().header() == null && Kind.of(shape.type()) != Kind.STRING) {
+        throw header.refusal(
+            "looks like a row of data, not a header",
+            "set header = false, or header = true if these are the columns' names");
+      }
+    }
+  }
+
+  /** Whether all of a column's values are numbers or dates that an option would make readable. */
+  private final class Spelling {
+    private final Notation notation = format.notation();
+    private boolean numbers = notation.decimalSeparator() == null;
+    private boolean dates = true;
+    private String example = "";
+
+    void add(String text) {
+      boolean comma = numbers && NumberText.hasDecimalComma(text);
+      numbers = comma || (numbers && NumberText.digits(text, '.') >= 0);
+      dates = dates && TimeText.isOtherNotation(text);
+      example = example.isEmpty() && (comma || dates) ? text : example;
+    }
+
+    void requireReadable(String column) {
+      if (example.isEmpty()) {
+        return;
+      }
+      boolean hasTime = example.indexOf(':') >= 0;
+      if (numbers) {
+        throw refusal(
+            column,
+            "has a decimal comma or a thousands separator",
+            "set decimal_separator = ',' if it marks decimals, or '.' to keep such values as text");
+      }
+      if (dates && (hasTime ? !hasTimePattern() : notation.dateFormat() == null)) {
+        throw refusal(
+            column,
+            "is a date that is not in ISO 8601",
+            (hasTime
+                    ? "set timestampFormat to its pattern, such as 'dd/MM/yyyy HH:mm:ss'"
+                    : "set dateFormat to its pattern, such as 'dd/MM/yyyy'")
+                + ", or declare the columns");
+      }
+    }
+
+    private boolean hasTimePattern() {
+      return notation.timestampFormat() != null || notation.timestampNtzFormat() != null;
+    }
+
+    private RefusedException refusal(String column, String fault, String hint) {
+      return BadValueException.of(example, fault, hint).in(column).toRefusal(csv.label());
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.outfall.formats.decode;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.source.SplitReader;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.function.Consumer;
+
+/** A way to write rows as text, with its options. It can be sent to tasks. */
+public sealed interface Format extends Serializable permits CsvFormat, JsonFormat, TextFormat {
+  /** Returns CSV in UTF-8 and the standard notation, as a sink writes it. */
+  static Format csv(String delimiter, boolean header) {
+    return new CsvFormat(
+        "UTF-8", 0, new CsvDialect(delimiter, '"', header, "", null, false), Notation.STANDARD);
+  }
+
+  /** Returns JSON in UTF-8 and the standard notation, as a sink writes it. */
+  static Format json() {
+    return new JsonFormat("UTF-8", Notation.STANDARD);
+  }
+
+  /** Starts reading an input's rows. Nothing is read, and so nothing fails, before the first. */
+  SplitReader open(Input input, Columns columns, Consumer<String> warnings);
+
+  /**
+   * Adds an input's first records to a sample, leaving out those that are malformed.
+   *
+   * @throws RefusedException if the input cannot be read without guessing
+   */
+  void sample(Input input, long records, Sample sample) throws IOException;
+}

@@ -1,0 +1,39 @@
+package dev.outfall.formats.decode;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.outfall.api.source.SplitReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.function.Consumer;
+
+/** JSON Lines, an array of objects, or objects one after another. */
+record JsonFormat(String encoding, Notation notation) implements Format {
+  @Override
+  public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
+    return new JsonRows(this, input, columns, warnings);
+  }
+
+  @Override
+  public void sample(Input input, long records, Sample sample) throws IOException {
+    try (Reader text = new InputText(input, encoding)) {
+      sample(JsonRecords.of(input, text), records, sample);
+    }
+  }
+
+  static void sample(JsonRecords source, long records, Sample sample) throws IOException {
+    String record;
+    for (long i = 0; i < records && (record = source.next()) != null; i++) {
+      sample(record, sample);
+    }
+  }
+
+  /** Adds a record, unless it is malformed: a part of a record is no guide to the columns. */
+  static void sample(String record, Sample sample) throws IOException {
+    if (Json.isObject(record)) {
+      try (JsonParser json = Json.FACTORY.createParser(record)) {
+        json.nextToken();
+        sample.addObject(json);
+      }
+    }
+  }
+}

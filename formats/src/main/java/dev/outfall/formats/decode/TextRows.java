@@ -1,0 +1,66 @@
+package dev.outfall.formats.decode;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.SplitReader;
+import java.io.IOException;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** Reads each line, an empty one too, into the one column that is not supplied. */
+final class TextRows implements SplitReader {
+  private final TextFormat format;
+  private final Input input;
+  private final Lines lines;
+  private final StructField[] columns;
+  private final SuppliedValues supplied;
+  private final int[] suppliedIndexes;
+  private final int[] otherIndexes;
+  private @Nullable TextDecoder decoder;
+
+  TextRows(TextFormat format, Input input, Columns columns) {
+    this.format = format;
+    this.input = input;
+    this.lines = new Lines(input, new InputText(input, format.encoding()));
+    this.columns = columns.schema().fields();
+    this.supplied = new SuppliedValues(input, columns.schema(), format.notation().zone());
+    this.suppliedIndexes = supplied.indexes(true);
+    this.otherIndexes = supplied.indexes(false);
+  }
+
+  @Override
+  public boolean next(RowBuilder row) throws IOException, BadRowException {
+    if (decoder == null) {
+      decoder = start();
+    }
+    String line = lines.next();
+    if (line == null) {
+      return false;
+    }
+    try {
+      decoder.decode(line, row, otherIndexes[0]);
+    } catch (BadValueException e) {
+      throw e.in(columns[otherIndexes[0]].name()).toBadRow(line, input.position(lines.number()));
+    }
+    for (int index : suppliedIndexes) {
+      supplied.set(row, index);
+    }
+    return true;
+  }
+
+  private TextDecoder start() throws IOException {
+    if (otherIndexes.length != 1) {
+      throw new RefusedException(
+          input.label() + ": a line of text fills one column, not " + otherIndexes.length,
+          "declare one column besides those that key=value folders give, or use format = 'csv'");
+    }
+    lines.skip(format.skipRows());
+    return TextDecoder.of(columns[otherIndexes[0]].dataType(), format.notation());
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+}
