@@ -1,11 +1,12 @@
 package dev.outfall.formats.parquet;
 
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
+import dev.outfall.formats.encode.RowWriter;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.encode.UnencodableException;
 import dev.outfall.formats.encode.Utf8Check;
-import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -16,7 +17,7 @@ import org.apache.parquet.io.OutputFile;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes one Parquet file, compressed with Snappy. It belongs to one thread. */
-public final class ParquetRowWriter implements Closeable {
+public final class ParquetRowWriter implements RowWriter {
   /** A row group waits on the heap until it is full, in every task at once. */
   private static final long ROW_GROUP_BYTES = 32L << 20;
 
@@ -69,6 +70,18 @@ public final class ParquetRowWriter implements Closeable {
     utf8.check(row);
     writer.write(row);
     rows++;
+  }
+
+  @Override
+  public long writeAll(Rows all) throws IOException {
+    while (all.next()) {
+      try {
+        write(all.row());
+      } catch (UnencodableException e) {
+        all.reject(e.reason());
+      }
+    }
+    return finish().rows();
   }
 
   /** Ends the file. */
