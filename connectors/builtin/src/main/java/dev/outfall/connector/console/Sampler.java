@@ -1,0 +1,76 @@
+package dev.outfall.connector.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.outfall.api.row.Bytes;
+import dev.outfall.api.row.Kind;
+import dev.outfall.api.row.Rows;
+import dev.outfall.api.row.Values;
+import dev.outfall.api.sink.Stager;
+import dev.outfall.formats.encode.JsonValueEncoder;
+import dev.outfall.formats.encode.ScalarText;
+import dev.outfall.formats.encode.UnencodableException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Takes a shard's first rows as text, for the driver to print, and counts the rest.
+ *
+ * @param width the most characters of a value to keep, or 0 for all
+ */
+record Sampler(StructType columns, long maxRows, long width) implements Stager {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final String ELLIPSIS = "...";
+
+  record Sample(List<List<String>> firstRows, long count) {
+    static Sample parse(String staged) throws IOException {
+      return JSON.readValue(staged, Sample.class);
+    }
+  }
+
+  @Override
+  public String stage(int shard, Rows rows) throws IOException {
+    List<ScalarText> texts = Arrays.stream(columns.fields()).map(Sampler::text).toList();
+    List<List<String>> first = new ArrayList<>();
+    long count = 0;
+    while (rows.next()) {
+      if (count++ < maxRows) {
+        Values row = rows.row();
+        first.add(
+            IntStream.range(0, texts.size())
+                .mapToObj(i -> row.isNull(i) ? "NULL" : cut(texts.get(i).spell(row, i)))
+                .toList());
+      }
+    }
+    return JSON.writeValueAsString(new Sample(first, count));
+  }
+
+  private static ScalarText text(StructField column) {
+    if (!Kind.of(column.dataType()).isNested()) {
+      return ScalarText.of(column.dataType());
+    }
+    JsonValueEncoder encoder = new JsonValueEncoder(column.name(), column.dataType());
+    return (row, index) -> {
+      try {
+        Bytes json = encoder.encode(row, index);
+        return new String(json.array(), json.offset(), json.length(), UTF_8);
+      } catch (UnencodableException e) {
+        return "(not UTF-8)";
+      }
+    };
+  }
+
+  private String cut(String text) {
+    if (width == 0 || text.codePointCount(0, text.length()) <= width) {
+      return text;
+    }
+    String ending = width > ELLIPSIS.length() ? ELLIPSIS : "";
+    return text.substring(0, text.offsetByCodePoints(0, (int) width - ending.length())) + ending;
+  }
+}
