@@ -1,0 +1,76 @@
+package dev.outfall.connector.file.sink;
+
+import dev.outfall.api.connector.Location;
+import dev.outfall.formats.decode.Format;
+import dev.outfall.formats.encode.CsvRowEncoder;
+import dev.outfall.formats.encode.JsonRowEncoder;
+import dev.outfall.formats.encode.LineWriter;
+import dev.outfall.formats.encode.RowWriter;
+import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.parquet.ParquetRowWriter;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Optional;
+
+/** A format, with its options. */
+sealed interface FileFormat extends Serializable {
+  /** Returns the format's name, which is also the ending of its files. */
+  String name();
+
+  RowWriter create(Location file, Selection columns) throws IOException;
+
+  /** Returns how to read the files back, or nothing if Spark does that. */
+  Optional<Format> textFormat();
+
+  record Json() implements FileFormat {
+    @Override
+    public String name() {
+      return "json";
+    }
+
+    @Override
+    public RowWriter create(Location file, Selection columns) throws IOException {
+      return LineWriter.of(file, new JsonRowEncoder(columns));
+    }
+
+    @Override
+    public Optional<Format> textFormat() {
+      return Optional.of(Format.json());
+    }
+  }
+
+  record Csv(char delimiter, boolean header) implements FileFormat {
+    @Override
+    public String name() {
+      return "csv";
+    }
+
+    @Override
+    public RowWriter create(Location file, Selection columns) throws IOException {
+      CsvRowEncoder encoder = new CsvRowEncoder(columns, delimiter);
+      return header ? LineWriter.withHeader(file, encoder) : LineWriter.of(file, encoder);
+    }
+
+    @Override
+    public Optional<Format> textFormat() {
+      return Optional.of(Format.csv(String.valueOf(delimiter), header));
+    }
+  }
+
+  record Parquet() implements FileFormat {
+    @Override
+    public String name() {
+      return "parquet";
+    }
+
+    @Override
+    public RowWriter create(Location file, Selection columns) throws IOException {
+      return new ParquetRowWriter(file, columns);
+    }
+
+    @Override
+    public Optional<Format> textFormat() {
+      return Optional.empty();
+    }
+  }
+}

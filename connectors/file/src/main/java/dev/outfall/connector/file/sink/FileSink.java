@@ -1,0 +1,93 @@
+package dev.outfall.connector.file.sink;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.sink.BatchSink;
+import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Terms;
+import dev.outfall.api.source.Slice;
+import dev.outfall.formats.decode.Format;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+
+/** A folder of files, each of which appears whole and once. */
+record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSink, ReadBack {
+  @Override
+  public Terms terms() {
+    // Readers cannot read a folder of mixed layouts, so another layout is another target.
+    List<String> partitions = layout.partitioning().names();
+    String by = partitions.isEmpty() ? "" : " by " + String.join(", ", partitions);
+    String folder = layout.root().label();
+    return Terms.of(folder + " (" + layout.format().name() + by + ")", Guarantee.EXACTLY_ONCE)
+        .withSortColumns(partitions)
+        .withHowToReset("empty the folder " + folder + ", " + FlowFolder.PARENT + " included");
+  }
+
+  @Override
+  public Map<Integer, Receipt> receipts(FlowId flow) throws IOException {
+    return open(flow).latest().map(last -> Map.of(0, last.content().receipt())).orElse(Map.of());
+  }
+
+  @Override
+  public void prepare(FlowId flow) throws IOException {
+    FlowFolder folder = open(flow);
+    if (!folder.location().exists()) {
+      // A location makes folders only for a file. This also shows early that it can be written.
+      Location probe = folder.location().resolve("probe").temporarySibling();
+      probe.create().close();
+      probe.delete();
+    }
+    folder.recover();
+  }
+
+  @Override
+  public BatchTransaction begin(FlowId flow) throws IOException {
+    return new FileTransaction(layout, open(flow));
+  }
+
+  @Override
+  public Slice readBack() throws IOException {
+    StructType columns = layout.partitioning().selection().row();
+    List<FileListing.DataFile> files = FileListing.list(layout.root(), layout.format().name());
+    Optional<Format> text = layout.format().textFormat();
+    if (text.isPresent() || files.isEmpty()) {
+      return new Slice.Splits(
+          files.stream().map(file -> new TextSplit(file, text.orElseThrow(), columns)).toList());
+    }
+    // Spark takes a path for a pattern.
+    String pattern =
+        new Path(layout.root().uri()).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+    return new Slice.Frame(
+        spark
+            .get()
+            .read()
+            .schema(columns)
+            .option("pathGlobFilter", "*.parquet")
+            .parquet(pattern)
+            .select(
+                Arrays.stream(columns.fieldNames())
+                    .map(name -> functions.col("`" + name.replace("`", "``") + "`"))
+                    .toArray(Column[]::new)));
+  }
+
+  private FlowFolder open(FlowId flow) throws IOException {
+    Location root = layout.root();
+    if (root.stat().filter(entry -> !entry.isFolder()).isPresent()) {
+      throw new RefusedException(root.label() + " is a file", "set path to a folder");
+    }
+    return new FlowFolder(root, flow);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.outfall.connector.file.sink;
+
+import dev.outfall.api.option.Option;
+import dev.outfall.api.option.Options;
+import dev.outfall.api.option.ValueType;
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.api.sink.SinkConnector;
+import dev.outfall.api.sink.SinkContext;
+import dev.outfall.formats.parquet.ParquetSchema;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.types.StructField;
+
+/** The {@code file} sink. */
+public final class FileSinkConnector implements SinkConnector {
+  private static final Option<String> PATH =
+      Option.of("path", ValueType.TEXT, "The folder to write to. It is created if it is missing.")
+          .alias("location")
+          .required();
+
+  private static final Option<String> FORMAT =
+      Option.of(
+              "format",
+              ValueType.oneOf(List.of("json", "csv", "parquet")),
+              "The files' format; `json` is JSON Lines.")
+          .orElse("json");
+
+  static final Option<List<String>> PARTITION_BY =
+      Option.of(
+              "partition_by",
+              ValueType.COLUMNS,
+              "Columns whose values become `column=value` folders, outermost first.")
+          .alias("partitionBy", "partitioned_by");
+
+  private static final Option<Boolean> HEADER =
+      Option.of("header", ValueType.BOOLEAN, "CSV: whether each file starts with the column names.")
+          .orElse("true");
+
+  private static final Option<String> DELIMITER =
+      Option.of(
+              "delimiter",
+              ValueType.TEXT
+                  .alias("\\t", "\t")
+                  .where(
+                      "one character other than a quote or a line break",
+                      text -> text.length() == 1 && !"\"\r\n".contains(text)),
+              "CSV: the character between fields; `\\t` is a tab.")
+          .alias("sep")
+          .orElse(",");
+
+  @Override
+  public String name() {
+    return "file";
+  }
+
+  @Override
+  public String summary() {
+    return "Writes JSON Lines, CSV or Parquet files to a folder; readers see only whole files.";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(PATH, FORMAT, PARTITION_BY, HEADER, DELIMITER);
+  }
+
+  @Override
+  public Map<Mode, Guarantee> modes() {
+    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE);
+  }
+
+  @Override
+  public Sink create(SinkContext context) {
+    Layout layout =
+        new Layout(
+            context.locate(context.options().get(PATH)), format(context), Partitioning.of(context));
+    return new FileSink(layout, context::spark);
+  }
+
+  private static FileFormat format(SinkContext context) {
+    Options options = context.options();
+    String name = options.get(FORMAT);
+    if (name.equals("csv")) {
+      return new FileFormat.Csv(options.get(DELIMITER).charAt(0), options.get(HEADER));
+    }
+    for (Option<?> option : List.of(HEADER, DELIMITER)) {
+      if (options.isGiven(option)) {
+        context.refuse(
+            option,
+            "option '" + option + "' is for CSV, but the format is " + name,
+            "remove it, or set format = 'csv'");
+      }
+    }
+    if (name.equals("json")) {
+      return new FileFormat.Json();
+    }
+    for (StructField column : context.columns().fields()) {
+      if (ParquetSchema.hasEmptyStruct(column.dataType())) {
+        context.refuseColumn(
+            column.name(),
+            "Parquet cannot store a struct with no fields",
+            "leave the column out, or set format = 'json'");
+      }
+    }
+    return new FileFormat.Parquet();
+  }
+}
