@@ -1,0 +1,38 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.SinkContext;
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One database, and what is particular to its make. Each way to open a table starts a transaction
+ * on a connection of its own.
+ */
+interface Dialect extends Serializable {
+  /** Says where the database is, without credentials. */
+  String database();
+
+  /** Returns how many transactions can write to a table at once. */
+  int lanes();
+
+  /** Reports the names of the table and its columns that the database cannot keep. */
+  void checkNames(TableName table, SinkContext context);
+
+  /** Returns the names under which the table's receipts may be stored. */
+  List<String> receiptKeys(TableName table);
+
+  /** Opens a table only to look at it, unless it or its database is missing. */
+  Optional<OpenTable> inspect(TableName table) throws SQLException, IOException;
+
+  /** Opens a table, which may be missing, once no one else who called this has it open. */
+  OpenTable lockSchema(TableName table) throws SQLException, IOException;
+
+  /**
+   * Opens a table once no one else writes on the lane. Its columns stay as they are until closed.
+   */
+  OpenTable lockLane(TableName table, FlowId flow, int lane) throws SQLException, IOException;
+}

@@ -1,0 +1,45 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.Rows;
+import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.ShardTransaction;
+import dev.outfall.api.source.SplitReader;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+
+/** The target table, as one transaction sees it. */
+interface OpenTable extends AutoCloseable {
+  Session session();
+
+  boolean exists();
+
+  ReceiptTable receipts();
+
+  /**
+   * Returns what it takes for the table to hold these columns.
+   *
+   * @throws RefusedException if no change would do
+   */
+  List<SchemaChange> changes(StructType columns) throws SQLException;
+
+  /** Does {@link ShardTransaction#write} on a table that needs no changes. */
+  void write(StructType columns, Rows rows) throws SQLException, IOException, RowsRefusedException;
+
+  /** Streams the table's rows. Closing the reader closes this table. */
+  SplitReader read(StructType columns) throws SQLException;
+
+  /** Says which column does not read back as it was written, if one does not. */
+  default Optional<String> whyIncomparable(StructType columns) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Ends the transaction, undoing all that was not committed. */
+  @Override
+  default void close() throws SQLException {
+    session().close();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.api.RefusedException;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
+
+/**
+ * One statement that makes the database ready.
+ *
+ * @param purpose finishes the sentence "cannot ..."
+ */
+record SchemaChange(String purpose, String sql) {
+  /**
+   * The SQLSTATE classes of missing rights and clashing names, of limits, and of dependent views.
+   */
+  private static final Pattern NEEDS_A_PERSON = Pattern.compile("(42|54|0A)...");
+
+  void apply(Session session) throws SQLException {
+    try {
+      session.execute(sql);
+    } catch (SQLException e) {
+      if (NEEDS_A_PERSON.matcher(String.valueOf(e.getSQLState())).matches()) {
+        throw new RefusedException(
+            "cannot "
+                + purpose
+                + ": "
+                + String.valueOf(e.getMessage()).replaceAll("\\s*\n\\s*", "; "),
+            "remove the obstacle, or have the database's owner run: " + sql,
+            e);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.Rows;
+import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.source.SplitReader;
+import dev.outfall.connector.jdbc.TableLayout.Match;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A table in a SQLite file. */
+final class SqliteTable implements OpenTable {
+  private static final String DEFINITION =
+      "SELECT sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE";
+  private static final String COLUMNS =
+      """
+      SELECT name, type, pk = 1 AND upper(type) = 'INTEGER' AND max(pk) OVER () = 1,
+             "notnull" AND dflt_value IS NULL, hidden > 0
+      FROM pragma_table_xinfo(?) ORDER BY cid
+      """;
+
+  private final Session session;
+  private final Optional<String> definition;
+  private final TableLayout<SqliteType> layout;
+  private final ReceiptTable receipts;
+  private @Nullable Runnable onClose;
+
+  SqliteTable(Session session, Identifier name, Runnable onClose) throws SQLException {
+    this.session = session;
+    this.definition = session.texts(DEFINITION, name.text()).stream().findFirst();
+    this.layout =
+        new TableLayout<>(
+            Identifier.quote(name.text()),
+            session.query(SqliteTable::column, COLUMNS, name.text()));
+    this.receipts =
+        new ReceiptTable(
+            session,
+            ReceiptTable.NAME,
+            !session.texts(DEFINITION, ReceiptTable.NAME).isEmpty(),
+            name.folded());
+    this.onClose = onClose;
+  }
+
+  @Override
+  public Session session() {
+    return session;
+  }
+
+  @Override
+  public boolean exists() {
+    return definition.isPresent();
+  }
+
+  @Override
+  public ReceiptTable receipts() {
+    return receipts;
+  }
+
+  @Override
+  public List<SchemaChange> changes(StructType columns) {
+    if (definition.isEmpty()) {
+      return List.of(layout.creation(columns, SqliteType::natural));
+    }
+    // SQLite stores these two words in this spelling, however they were written.
+    if (!definition.get().startsWith("CREATE TABLE")) {
+      throw new RefusedException(
+          layout.sqlName() + " is not an ordinary table",
+          "name such a table in the option 'table'");
+    }
+    for (Match<SqliteType> match : layout.match(columns)) {
+      if (!match.column().type().suits(match.input())) {
+        throw layout.mismatch(match, SqliteType.natural(match.input()));
+      }
+    }
+    return layout.additions(columns, SqliteType::natural);
+  }
+
+  @Override
+  public void write(StructType columns, Rows rows)
+      throws SQLException, IOException, RowsRefusedException {
+    // OR ABORT overrides ON CONFLICT clauses, which would drop or replace rows. It overrides those
+    // of the table's triggers as well, so it is used only where the table may have such a clause.
+    boolean mayResolveConflicts =
+        definition.orElseThrow().toUpperCase(Locale.ROOT).contains("CONFLICT");
+    String insert =
+        (mayResolveConflicts ? "INSERT OR ABORT INTO " : "INSERT INTO ") + layout.sqlName();
+    new SqliteWriter(session, insert, layout.match(columns)).write(rows);
+  }
+
+  @Override
+  public SplitReader read(StructType columns) throws SQLException {
+    return new SqliteReader(this, layout.sqlName(), layout.match(columns));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try {
+      session.close();
+    } finally {
+      if (onClose != null) {
+        onClose.run();
+        onClose = null;
+      }
+    }
+  }
+
+  private static TableColumn<SqliteType> column(ResultSet row) throws SQLException {
+    String declared = row.getString(2);
+    SqliteType type = new SqliteType(SqliteType.Affinity.of(declared), row.getBoolean(3));
+    boolean generated = row.getBoolean(5);
+    return new TableColumn<>(
+        row.getString(1),
+        type,
+        declared,
+        row.getBoolean(4) && !generated && !type.isRowId(),
+        generated);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.api.row.Kind;
+import java.math.MathContext;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * What SQLite does to the values of a column.
+ *
+ * @param isRowId whether the column is an INTEGER PRIMARY KEY, which puts a number in a null's
+ *     place
+ */
+record SqliteType(Affinity affinity, boolean isRowId) {
+  /** The kind of value into which a column turns all that it can. */
+  enum Affinity {
+    INTEGER,
+    TEXT,
+    NONE,
+    REAL,
+    NUMERIC;
+
+    /** Applies SQLite's rules, in their order. */
+    static Affinity of(String declaredType) {
+      String type = declaredType.toUpperCase(Locale.ROOT);
+      if (type.contains("INT")) {
+        return INTEGER;
+      }
+      if (Stream.of("CHAR", "CLOB", "TEXT").anyMatch(type::contains)) {
+        return TEXT;
+      }
+      if (type.isEmpty() || type.contains("BLOB")) {
+        return NONE;
+      }
+      return Stream.of("REAL", "FLOA", "DOUB").anyMatch(type::contains) ? REAL : NUMERIC;
+    }
+  }
+
+  /** A decimal of up to this many digits comes back unchanged from the nearest double. */
+  static final MathContext DIGITS_OF_A_DOUBLE = new MathContext(15);
+
+  /** Returns the SQL type of a new column. */
+  static String natural(DataType input) {
+    return switch (Kind.of(input)) {
+      case BOOLEAN -> "BOOLEAN";
+      case BYTE, SHORT, INT, LONG -> "INTEGER";
+      case FLOAT, DOUBLE -> "REAL";
+      case BINARY -> "BLOB";
+      default -> "TEXT";
+    };
+  }
+
+  /** Tells whether the column suits a type. It may still be unfit for single values. */
+  boolean suits(DataType input) {
+    return switch (Kind.of(input)) {
+      case BYTE, SHORT, INT, LONG, DECIMAL, BINARY -> true;
+      case BOOLEAN, FLOAT, DOUBLE -> affinity != Affinity.TEXT;
+      default -> affinity != Affinity.INTEGER && affinity != Affinity.REAL;
+    };
+  }
+
+  boolean keepsText() {
+    return affinity == Affinity.TEXT || affinity == Affinity.NONE;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.outfall.connector.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.outfall.api.RefusedException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Matches a sink's columns with those of its table.
+ *
+ * @param sqlName the table's quoted name
+ * @param columns none if the table is missing
+ * @param <T> what a dialect knows about a type
+ */
+record TableLayout<T>(String sqlName, List<TableColumn<T>> columns) {
+  /** A column of the sink, and the table's column that holds it. */
+  record Match<T>(int index, StructField field, TableColumn<T> column) {
+    DataType input() {
+      return field.dataType();
+    }
+  }
+
+  /** Returns a match for each of the sink's columns that the table has. */
+  List<Match<T>> match(StructType input) {
+    List<Match<T>> matches = new ArrayList<>();
+    StructField[] fields = input.fields();
+    for (int i = 0; i < fields.length; i++) {
+      Optional<TableColumn<T>> column = find(fields[i].name());
+      if (column.isPresent()) {
+        matches.add(new Match<>(i, fields[i], column.get()));
+      }
+    }
+    return matches;
+  }
+
+  static <T> String sqlNames(List<Match<T>> matches) {
+    return matches.stream()
+        .map(match -> Identifier.quote(match.column().name()))
+        .collect(joining(", "));
+  }
+
+  SchemaChange creation(StructType input, Function<DataType, String> naturalType) {
+    String definitions =
+        Arrays.stream(input.fields())
+            .map(field -> definition(field, naturalType))
+            .collect(joining(", "));
+    return new SchemaChange(
+        "create the table", "CREATE TABLE " + sqlName + " (" + definitions + ")");
+  }
+
+  /** Adds the columns that an existing table lacks, and refuses a table that no row could enter. */
+  List<SchemaChange> additions(StructType input, Function<DataType, String> naturalType) {
+    List<TableColumn<T>> written = match(input).stream().map(Match::column).toList();
+    for (TableColumn<T> column : columns) {
+      if (column.required() && !written.contains(column)) {
+        throw new RefusedException(
+            describe(column)
+                + " is NOT NULL and has no default, but the sink's rows do not have it",
+            "select it in the sink's query, or give it a default");
+      }
+      if (column.generated() && written.contains(column)) {
+        throw new RefusedException(
+            describe(column) + " is generated, so it cannot take the sink's values",
+            "leave it out of the sink's query");
+      }
+    }
+    return Arrays.stream(input.fields())
+        .filter(field -> find(field.name()).isEmpty())
+        .map(
+            field ->
+                new SchemaChange(
+                    "add column '" + field.name() + "'",
+                    "ALTER TABLE " + sqlName + " ADD COLUMN " + definition(field, naturalType)))
+        .toList();
+  }
+
+  /** Returns what to throw for a column whose type would change values. */
+  RefusedException mismatch(Match<T> match, String naturalType) {
+    return new RefusedException(
+        describe(match.column())
+            + " has type "
+            + match.column().declaredType()
+            + ", which cannot hold every "
+            + match.input().sql()
+            + " exactly",
+        "change the column's type to " + naturalType + ", or CAST the value in the sink's query");
+  }
+
+  private Optional<TableColumn<T>> find(String name) {
+    List<TableColumn<T>> alike =
+        columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).toList();
+    Optional<TableColumn<T>> exact =
+        alike.stream().filter(column -> column.name().equals(name)).findFirst();
+    if (exact.isEmpty() && alike.size() > 1) {
+      throw new RefusedException(
+          "column '"
+              + name
+              + "' could be "
+              + alike.stream().map(column -> "'" + column.name() + "'").collect(joining(" or "))
+              + " of table "
+              + sqlName,
+          "give it one of these names in the sink's query");
+    }
+    return exact.or(() -> alike.stream().findFirst());
+  }
+
+  private String describe(TableColumn<T> column) {
+    return "column '" + column.name() + "' of table " + sqlName;
+  }
+
+  private static String definition(StructField field, Function<DataType, String> naturalType) {
+    return Identifier.quote(field.name()) + " " + naturalType.apply(field.dataType());
+  }
+}
