@@ -1,0 +1,198 @@
+package dev.outfall.language;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Place;
+import dev.outfall.api.Spelling;
+import dev.outfall.api.model.Text;
+import dev.outfall.language.grammar.StatementsLexer;
+import dev.outfall.language.grammar.StatementsParser;
+import dev.outfall.language.grammar.StatementsParser.StatementContext;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.IntervalSet;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.jspecify.annotations.Nullable;
+
+/** Parses one statement, or says in users' words what is wrong with it. */
+final class StatementParser {
+  private static final int DEEPEST_NESTING = 100;
+  private static final String STATEMENTS =
+      "statements are CREATE SOURCE, CREATE VIEW, CREATE SINK, CREATE FLOW and SET";
+  private static final Map<Integer, String> SHAPES =
+      Map.of(
+          StatementsLexer.SOURCE,
+              "CREATE SOURCE name (column type, ...) WITH (option = 'value', ...)",
+          StatementsLexer.VIEW, "CREATE VIEW name AS query",
+          StatementsLexer.SINK,
+              "CREATE SINK name [FROM relation | AS query] WITH (option = 'value', ...)",
+          StatementsLexer.FLOW, "CREATE FLOW name AS INSERT INTO sink BY NAME query");
+
+  /** What users bring from other tools, and would otherwise get a puzzling syntax error for. */
+  private static final List<String> UNSUPPORTED =
+      List.of(
+          "STREAMING TABLE",
+          "MATERIALIZED VIEW",
+          "INSERT ONCE",
+          "AUTO CDC",
+          "WATERMARK FOR",
+          "EMIT ON WINDOW CLOSE",
+          "ON VIOLATION");
+
+  private final SqlFile file;
+  private final List<Token> tokens;
+
+  StatementParser(SqlFile file, List<Token> tokens) {
+    this.file = file;
+    this.tokens = tokens;
+  }
+
+  Optional<StatementContext> parse(Consumer<Diagnostic> problems) {
+    Optional<Diagnostic> problem = unbalanced().or(this::unsupported);
+    if (problem.isPresent()) {
+      problems.accept(problem.get());
+      return Optional.empty();
+    }
+    StatementsParser parser =
+        new StatementsParser(new CommonTokenStream(new ListTokenSource(tokens)));
+    parser.removeErrorListeners();
+    parser.setErrorHandler(new BailErrorStrategy());
+    try {
+      return Optional.of(parser.statement());
+    } catch (ParseCancellationException e) {
+      problems.accept(describe((RecognitionException) requireNonNull(e.getCause())));
+      return Optional.empty();
+    }
+  }
+
+  /** Returns the name that a statement which could not be parsed was going to declare. */
+  Optional<Text> declaredName() {
+    return IntStream.range(1, Math.min(5, tokens.size() - 1))
+        .filter(
+            i ->
+                SHAPES.containsKey(tokens.get(i).getType())
+                    || tokens.get(i).getType() == StatementsLexer.TABLE)
+        .mapToObj(i -> file.unquoted(tokens.get(i + 1)))
+        .findFirst();
+  }
+
+  private Optional<Diagnostic> unbalanced() {
+    Deque<Token> open = new ArrayDeque<>();
+    for (Token token : tokens) {
+      if (token.getType() == StatementsLexer.UNCLOSED) {
+        return problem(
+            token,
+            "this " + token.getText() + " is never closed",
+            "inside a string, write a quote as '' and a backslash as \\\\");
+      } else if (token.getType() == StatementsLexer.LPAREN) {
+        open.push(token);
+        if (open.size() > DEEPEST_NESTING) {
+          return problem(
+              token,
+              "brackets are nested more than " + DEEPEST_NESTING + " deep",
+              "split the query into views");
+        }
+      } else if (token.getType() == StatementsLexer.RPAREN && open.poll() == null) {
+        return problem(token, "this ) closes nothing", null);
+      }
+    }
+    return open.isEmpty()
+        ? Optional.empty()
+        : problem(open.getFirst(), "this ( is never closed", null);
+  }
+
+  private Optional<Diagnostic> unsupported() {
+    List<String> words = tokens.stream().map(SqlFile::word).toList();
+    for (String phrase : UNSUPPORTED) {
+      List<String> parts = List.of(phrase.split(" ", -1));
+      int at = Collections.indexOfSubList(words, parts);
+      if (at >= 0) {
+        return Optional.of(
+            new Diagnostic(
+                file.place(tokens.get(at), tokens.get(at + parts.size() - 1)),
+                phrase + " is not supported",
+                STATEMENTS));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Diagnostic describe(RecognitionException error) {
+    Token found = error.getOffendingToken();
+    boolean atEnd = found.getType() == Token.EOF;
+    Place place = file.place(atEnd ? tokens.get(tokens.size() - 1) : found);
+    // A string is never quoted back: it may be a password.
+    String what =
+        atEnd
+            ? "the statement ends too soon"
+            : found.getType() == StatementsLexer.STRING
+                ? "a quoted string cannot stand here"
+                : "the statement cannot go on like this";
+    if (!atEnd && tokens.indexOf(found) < 2) {
+      List<String> keywords =
+          tokens.indexOf(found) == 0
+              ? List.of("CREATE", "SET")
+              : List.of("SOURCE", "VIEW", "SINK", "FLOW");
+      return new Diagnostic(
+          place,
+          "unknown statement",
+          Spelling.nearest(found.getText(), keywords)
+              .map(word -> "did you mean " + word + "?")
+              .orElse(STATEMENTS));
+    }
+    // Where several ways were open, ANTLR lists what could start them, not what could come next.
+    boolean knowsNext =
+        !(error instanceof org.antlr.v4.runtime.NoViableAltException choice)
+            || choice.getStartToken().equals(found);
+    String expected = knowsNext ? expected(error.getExpectedTokens()) : "";
+    return new Diagnostic(place, what + expected, hint(found));
+  }
+
+  private static String expected(IntervalSet types) {
+    if (types.contains(StatementsLexer.WORD)) {
+      return types.contains(StatementsLexer.OTHER)
+          ? ""
+          : types.contains(StatementsLexer.STRING)
+              ? ": expected a word or a quoted string"
+              : ": expected a name";
+    }
+    return types.toList().stream()
+        .map(type -> type == Token.EOF ? "';'" : StatementsLexer.VOCABULARY.getDisplayName(type))
+        .collect(Collectors.joining(" or ", ": expected ", ""));
+  }
+
+  private String hint(Token found) {
+    if (found.getText().startsWith("\"")) {
+      return "put a name in `backticks`; double quotes make a string";
+    }
+    if (found.getText().equals("$")) {
+      return "a variable goes inside quotes: '${NAME}'";
+    }
+    return tokens.stream()
+        .limit(5)
+        .map(token -> SHAPES.get(token.getType()))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .map(shape -> "write " + shape)
+        .orElse(
+            tokens.get(0).getType() == StatementsLexer.SET ? "write SET key = value" : STATEMENTS);
+  }
+
+  private Optional<Diagnostic> problem(Token token, String message, @Nullable String hint) {
+    return Optional.of(new Diagnostic(file.place(token), message, hint));
+  }
+}
