@@ -23,6 +23,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
@@ -155,6 +156,7 @@
       </activation>
       <properties>
         <maven.compiler.proc>none</maven.compiler.proc>
+        <maven.compiler.failOnWarning>false</maven.compiler.failOnWarning>
       </properties>
       <build>
         <directory>${project.basedir}/target/quick</directory>
@@ -172,7 +174,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <!-- Left out: remarks on libraries' own class files, on serialVersionUID, and on close() throwing Exception. -->
                 <arg>-Xlint:all,-processing,-classfile,-path,-serial,-try</arg>

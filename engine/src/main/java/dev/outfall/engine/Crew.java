@@ -1,0 +1,174 @@
+package dev.outfall.engine;
+
+import dev.outfall.engine.delivery.Courier;
+import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.flow.FlowRunner;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.spark.Checkpoint;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.apache.spark.sql.types.StructType;
+
+/** The threads that carry out one plan: one for each flow, and one for each sink. */
+final class Crew {
+  private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+  private static final long WATCH_MILLIS = 20;
+
+  /** A sink's courier and the flows that feed it. */
+  private record Team(Courier courier, List<FlowRunner> flows) {}
+
+  private final Plan plan;
+  private final RunContext run;
+  private final BooleanSupplier stopRequested;
+  private final List<Team> teams = new ArrayList<>();
+  private final Map<String, StructType> grown = new ConcurrentHashMap<>();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "outfall");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  Crew(Plan plan, RunContext run, BooleanSupplier stopRequested) {
+    this.plan = plan;
+    this.run = run;
+    this.stopRequested = stopRequested;
+  }
+
+  /**
+   * Works until all is done, has failed or is stopped. Failures go to the board.
+   *
+   * @return by source, the columns that the pipeline must be planned with before it can go on
+   */
+  Map<String, StructType> work(boolean readsSources) throws IOException, InterruptedException {
+    try {
+      for (PlannedSink sink : plan.sinks()) {
+        teams.add(team(sink, readsSources));
+      }
+      // One destination that is out of step casts doubt on the storage, so none is written to.
+      if (!watch(each(team -> team.courier().check())).contains(false)) {
+        run.storage().savePipelineName(plan.name());
+        watch(each(this::work));
+      }
+      return grown;
+    } finally {
+      stopAll();
+      threads.shutdownNow();
+      teams.forEach(team -> team.courier().close());
+    }
+  }
+
+  private Team team(PlannedSink sink, boolean readsSources) throws IOException {
+    Doorbell doorbell = new Doorbell();
+    List<FlowRunner> flows = new ArrayList<>();
+    List<Outbox> outboxes =
+        new ArrayList<>(
+            Outbox.open(
+                run.formerFlows().stream()
+                    .filter(former -> former.sink().equals(sink.factory().key()))
+                    .toList()));
+    for (PlannedFlow flow : sink.flows()) {
+      Outbox outbox = Outbox.open(flow.folder());
+      new Checkpoint(flow.folder().checkpoint()).check(outbox.lastBatch());
+      outboxes.add(outbox);
+      if (readsSources) {
+        flows.add(new FlowRunner(flow, sink, outbox, doorbell, run));
+      }
+    }
+    for (Outbox outbox : outboxes) {
+      outbox.recover();
+    }
+    run.board().addSink(sink.factory().key(), sink.terms().guarantee());
+    return new Team(new Courier(sink, outboxes, doorbell, run), flows);
+  }
+
+  private boolean work(Team team) throws InterruptedException, ExecutionException {
+    if (!team.courier().prepare()) {
+      return false;
+    }
+    List<Future<?>> flows = new ArrayList<>();
+    AtomicInteger running = new AtomicInteger(team.flows().size());
+    for (FlowRunner flow : team.flows()) {
+      flows.add(
+          threads.submit(
+              () -> {
+                try {
+                  // Only one flow's finding for a source is needed: planning again meets any other.
+                  flow.run().forEach(grown::putIfAbsent);
+                  return true;
+                } finally {
+                  if (running.decrementAndGet() == 0) {
+                    team.courier().flowsEnded();
+                  }
+                }
+              }));
+    }
+    if (flows.isEmpty()) {
+      team.courier().flowsEnded();
+    }
+    team.courier().run();
+    // With nobody to deliver them, more batches would only wait on a full backlog.
+    team.flows().forEach(FlowRunner::stop);
+    for (Future<?> flow : flows) {
+      flow.get();
+    }
+    return true;
+  }
+
+  private interface Job {
+    boolean run(Team team) throws Exception;
+  }
+
+  private List<Future<Boolean>> each(Job job) {
+    return teams.stream().map(team -> threads.submit(() -> job.run(team))).toList();
+  }
+
+  /** Waits for jobs, keeping the heartbeat and passing on any reason to stop. */
+  private List<Boolean> watch(List<Future<Boolean>> jobs) throws InterruptedException {
+    List<Boolean> results = new ArrayList<>();
+    long nextBeat = System.nanoTime();
+    while (results.size() < jobs.size()) {
+      if (System.nanoTime() - nextBeat >= 0) {
+        run.board().beat(run.storage(), true);
+        nextBeat = System.nanoTime() + HEARTBEAT.toNanos();
+      }
+      // A continuous run must end for its failure to be noticed; any other ends by itself.
+      if (stopRequested.getAsBoolean()
+          || !grown.isEmpty()
+          || (run.continuous() && !run.board().failures().isEmpty())) {
+        stopAll();
+      }
+      try {
+        results.add(jobs.get(results.size()).get(WATCH_MILLIS, TimeUnit.MILLISECONDS));
+      } catch (TimeoutException e) {
+        // Still working.
+      } catch (ExecutionException e) {
+        throw new AssertionError("Cannot go on: a thread of the run died", e);
+      }
+    }
+    return results;
+  }
+
+  private void stopAll() {
+    for (Team team : teams) {
+      team.flows().forEach(FlowRunner::stop);
+      team.courier().stop();
+    }
+  }
+}

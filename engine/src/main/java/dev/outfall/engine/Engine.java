@@ -1,0 +1,92 @@
+package dev.outfall.engine;
+
+import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.api.Place;
+import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.Text;
+import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.plan.Declarations;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.Planner;
+import dev.outfall.engine.plan.Secrets;
+import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.status.Board;
+import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.Storage;
+import dev.outfall.engine.verify.Inspector;
+import dev.outfall.engine.verify.Verdict;
+import dev.outfall.engine.verify.Verifier;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * One pipeline and its storage. Spark starts when a method first needs it. Whatever is thrown may
+ * hold secrets, so pass its texts through {@link #secrets}.
+ */
+public final class Engine {
+  private final EngineSettings settings;
+  private final Declarations declarations;
+  private final Storage storage;
+
+  public Engine(Pipeline pipeline, EngineSettings settings) {
+    this.settings = settings;
+    this.declarations =
+        new Declarations(
+            pipeline, settings.connectors(), settings.variables(), settings.environment());
+    this.storage = new Storage(settings.storage());
+  }
+
+  public Secrets secrets() {
+    return declarations.secrets();
+  }
+
+  /**
+   * Checks the pipeline, writing nothing and calling no destination.
+   *
+   * @throws InvalidPipelineException with every problem
+   */
+  public Plan validate() throws IOException {
+    return new Planner(workspace(), Map.of()).plan();
+  }
+
+  /** Prepares a run, which starts with {@link Run#execute}. */
+  public Run newRun(Run.Extent extent, StepObserver observer) {
+    return new Run(this, extent, observer, new Board(secrets()::hide, settings.warnings()));
+  }
+
+  /** Reads the counts and states. It starts no Spark. */
+  public Status status() throws IOException {
+    return Status.read(declarations, storage);
+  }
+
+  /** Reads each destination back, and compares it with what was delivered. */
+  public List<Verdict> verify() throws IOException {
+    Workspace workspace = workspace();
+    new Planner(workspace, Map.of()).throwProblems();
+    return new Verifier(workspace).verify();
+  }
+
+  /** Plans a query over the sources, views, sinks and dead letters as they are now. */
+  public Dataset<Row> query(String sql) {
+    return new Inspector(workspace(), this::validate)
+        .query(new Text(sql, new Place("query", sql, 0, sql.length())));
+  }
+
+  /** Returns a session in which no earlier plan has left its views. */
+  Workspace workspace() {
+    return Workspace.open(
+        declarations,
+        storage,
+        settings.startSpark(),
+        settings.sparkSettings(),
+        settings.variables(),
+        settings.console());
+  }
+
+  Storage storage() {
+    return storage;
+  }
+}

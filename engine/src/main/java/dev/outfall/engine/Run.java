@@ -1,0 +1,152 @@
+package dev.outfall.engine;
+
+import dev.outfall.api.AlreadyRunningException;
+import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Columns;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.plan.Planner;
+import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.status.Board;
+import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** One run of a pipeline: it holds the storage from start to end, and keeps the heartbeat. */
+public final class Run {
+  /** How long a run goes on. */
+  public enum Extent {
+    /** Until what was there at its start is delivered. */
+    AVAILABLE,
+    /** Until it is stopped. */
+    CONTINUOUS,
+    /** Until the batches that are already sealed are delivered; it reads no source. */
+    PENDING
+  }
+
+  /**
+   * How a run ended.
+   *
+   * @param failures with secrets hidden; none if all went well
+   */
+  public record Report(Status before, Status after, List<Failure> failures) {}
+
+  private final Engine engine;
+  private final Extent extent;
+  private final StepObserver observer;
+  private final Board board;
+  private volatile boolean stopping;
+
+  Run(Engine engine, Extent extent, StepObserver observer, Board board) {
+    this.engine = engine;
+    this.extent = extent;
+    this.observer = observer;
+    this.board = board;
+  }
+
+  /**
+   * Runs the pipeline on this thread and others.
+   *
+   * @throws AlreadyRunningException if another run holds the storage
+   * @throws InvalidPipelineException if the pipeline has problems
+   */
+  public Report execute() throws IOException, InterruptedException {
+    Storage storage = engine.storage();
+    try (Closeable unused = storage.lock()) {
+      Status before = engine.status();
+      Map<String, StructType> grown = new HashMap<>();
+      try {
+        while (!stopping && runUntilColumnsGrow(grown)) {
+          // A query's columns are fixed when it starts.
+        }
+      } finally {
+        board.beat(storage, false);
+      }
+      return new Report(before, engine.status(), board.failures());
+    }
+  }
+
+  /** Asks the run to end cleanly. It may be called from any thread, and returns at once. */
+  public void stop() {
+    stopping = true;
+  }
+
+  private boolean runUntilColumnsGrow(Map<String, StructType> grown)
+      throws IOException, InterruptedException {
+    Workspace workspace = engine.workspace();
+    Plan plan = new Planner(workspace, grown).plan();
+    Storage storage = workspace.storage();
+    List<FlowFolder> former = new ArrayList<>(storage.flows());
+    plan.sinks().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
+    warnOfStrandedRows(plan, former);
+    Optional<Duration> patience =
+        Optional.of(workspace.declarations().patience())
+            .filter(unused -> extent != Extent.CONTINUOUS);
+    RunContext context =
+        new RunContext(
+            plan.name(),
+            workspace.spark(),
+            storage,
+            board,
+            observer,
+            patience,
+            workspace.declarations().retention(),
+            former);
+    Map<String, StructType> found =
+        new Crew(plan, context, () -> stopping).work(extent != Extent.PENDING);
+    for (PlannedSource source : plan.sources()) {
+      StructType columns = found.get(source.key());
+      if (columns != null) {
+        grown.put(source.key(), grow(source, columns));
+      }
+    }
+    return !found.isEmpty() && board.failures().isEmpty();
+  }
+
+  private StructType grow(PlannedSource source, StructType found) {
+    StructType all = Columns.merge(source.columns(), found.asNullable());
+    if (all.equals(source.columns())) {
+      throw new AssertionError("Cannot add columns that the source has: " + source.name());
+    }
+    List<StructField> known = List.of(source.columns().fields());
+    board.warn(
+        "source '"
+            + source.name()
+            + "' has new columns: "
+            + Arrays.stream(all.fields())
+                .filter(field -> !known.contains(field))
+                .map(StructField::toDDL)
+                .collect(Collectors.joining(", ")));
+    return all;
+  }
+
+  private void warnOfStrandedRows(Plan plan, List<FlowFolder> former) throws IOException {
+    for (Outbox outbox : Outbox.open(former)) {
+      String sink = outbox.folder().sink();
+      if (outbox.backlog().rows() > 0
+          && plan.sinks().stream().noneMatch(planned -> planned.factory().key().equals(sink))) {
+        board.warn(
+            "sink '"
+                + sink
+                + "' has left the pipeline with "
+                + outbox.backlog().rows()
+                + " rows undelivered; they are kept until it is back");
+      }
+    }
+  }
+}

@@ -1,0 +1,301 @@
+package dev.outfall.engine.delivery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.engine.RunContext;
+import dev.outfall.engine.fault.Backoff;
+import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.storage.FlowFolder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Delivers the batches of one sink's flows, oldest first, on a thread of its own. It waits out
+ * outages on that thread, so they hold no task slot and no other sink.
+ */
+public final class Courier implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+  private static final Duration PRUNE_EVERY = Duration.ofSeconds(30);
+
+  /** How long a stopping run goes on with its backlog, so that a clean stop usually leaves none. */
+  private static final Duration LAST_CALL = Duration.ofSeconds(5);
+
+  private final PlannedSink planned;
+  private final List<Outbox> outboxes;
+  private final Doorbell doorbell;
+  private final RunContext run;
+  private final Backoff backoff;
+  private final Map<StructType, Sink> sinks = new HashMap<>();
+
+  /** What the destination holds for each flow; forgotten after any failure, and then read again. */
+  private final Map<Outbox, Map<Integer, Receipt>> held = new HashMap<>();
+
+  private boolean prepared;
+  private volatile boolean flowsEnded;
+  private volatile @Nullable Instant stopBy;
+
+  /**
+   * Prepares to deliver.
+   *
+   * @param outboxes of the sink's flows, and of former ones, whose sealed rows are still owed
+   */
+  public Courier(PlannedSink planned, List<Outbox> outboxes, Doorbell doorbell, RunContext run) {
+    this.planned = planned;
+    this.outboxes = outboxes;
+    this.doorbell = doorbell;
+    this.run = run;
+    this.backoff = new Backoff(run.patience());
+  }
+
+  /**
+   * Compares the destination with the storage, changing nothing.
+   *
+   * @return false if they are out of step; an outage is left for {@link #run} to wait out
+   */
+  public boolean check() {
+    return survives(this::readReceipts);
+  }
+
+  /** Makes the destination ready, and returns false if it will not take these columns. */
+  public boolean prepare() {
+    // If it has just failed to answer, the flows should not wait for it to fail again.
+    return held.isEmpty() || survives(this::connect);
+  }
+
+  /**
+   * Delivers until the flows have ended and nothing is pending, or until it fails or is stopped.
+   */
+  public void run() throws InterruptedException {
+    while (stopBy == null || Instant.now().isBefore(stopBy)) {
+      boolean lastRound = flowsEnded;
+      try {
+        connect();
+        boolean delivered = deliverOldest();
+        backoff.succeeded();
+        run.board().recovered(this);
+        for (Outbox outbox : outboxes) {
+          outbox.prune(run.retention());
+        }
+        if (!delivered && lastRound) {
+          return;
+        }
+        doorbell.await(
+            PRUNE_EVERY,
+            () ->
+                flowsEnded || outboxes.stream().anyMatch(outbox -> outbox.backlog().batches() > 0));
+      } catch (InterruptedException e) {
+        throw e;
+      } catch (Throwable e) {
+        if (!waitOut(failure(e))) {
+          return;
+        }
+      }
+    }
+  }
+
+  /** Says that no more batches will be sealed. */
+  public void flowsEnded() {
+    flowsEnded = true;
+    doorbell.ring();
+  }
+
+  /** Ends delivery soon, and at once during an outage. What is pending waits for the next run. */
+  public void stop() {
+    if (stopBy == null) {
+      stopBy = Instant.now().plus(LAST_CALL);
+    }
+    doorbell.ring();
+  }
+
+  @Override
+  public void close() {
+    for (Sink sink : sinks.values()) {
+      try {
+        sink.close();
+      } catch (Exception e) {
+        LOG.warn("Cannot close sink {}", planned.factory().name(), e);
+      }
+    }
+    sinks.clear();
+  }
+
+  private void readReceipts() throws Exception {
+    Sink sink = sink(planned.columns());
+    for (Outbox outbox : outboxes) {
+      Map<Integer, Receipt> found = sink.receipts(id(outbox));
+      Receipts.check(outbox, planned.terms(), found);
+      if (outbox.cursor().batch() < 0) {
+        checkNotRenamed(sink, outbox);
+      }
+      held.put(outbox, new HashMap<>(found));
+    }
+  }
+
+  /**
+   * A new name has no receipts, so it would send everything again to where the old name sent it.
+   */
+  private void checkNotRenamed(Sink sink, Outbox fresh) throws Exception {
+    Optional<PlannedFlow> flow =
+        planned.flows().stream().filter(own -> own.folder().equals(fresh.folder())).findFirst();
+    for (FlowFolder former : flow.isPresent() ? run.formerFlows() : List.<FlowFolder>of()) {
+      boolean sharesInput =
+          former.record().stream()
+              .flatMap(record -> record.inputs().stream())
+              .anyMatch(
+                  input ->
+                      flow.get().inputs().stream()
+                          .anyMatch(source -> source.identity().equals(input.identity())));
+      if (sharesInput && !sink.receipts(former.id(run.pipeline())).isEmpty()) {
+        String oldName =
+            former.sink().equals(fresh.folder().sink()) ? former.flow() : former.sink();
+        throw new RefusedException(
+            planned.terms().target()
+                + " already holds this input under the name '"
+                + oldName
+                + "', and a new name would deliver it again",
+            "change the name back to '"
+                + oldName
+                + "'; to start again, "
+                + planned.terms().howToReset());
+      }
+    }
+  }
+
+  private void connect() throws Exception {
+    if (held.size() < outboxes.size()) {
+      readReceipts();
+    }
+    if (!prepared) {
+      for (Outbox outbox : outboxes) {
+        run.observer().reached(Step.BEFORE_PREPARE, id(outbox));
+        sink(planned.columns()).prepare(id(outbox));
+        run.observer().reached(Step.AFTER_PREPARE, id(outbox));
+      }
+      prepared = true;
+    }
+  }
+
+  private boolean deliverOldest() throws Exception {
+    Outbox outbox = null;
+    Manifest oldest = null;
+    for (Outbox candidate : outboxes) {
+      Optional<Manifest> next = candidate.oldestPending();
+      if (next.isPresent()
+          && (oldest == null || next.get().sealedAt().isBefore(oldest.sealedAt()))) {
+        outbox = candidate;
+        oldest = next.get();
+      }
+    }
+    run.board().delivering(planned.factory().key(), oldest != null);
+    if (outbox == null || oldest == null) {
+      return false;
+    }
+    deliver(outbox, oldest);
+    doorbell.ring();
+    return true;
+  }
+
+  private void deliver(Outbox outbox, Manifest manifest) throws Exception {
+    boolean exactlyOnce = planned.terms().guarantee() == Guarantee.EXACTLY_ONCE;
+    Parcel parcel =
+        new Parcel(
+            planned.factory().name(),
+            id(outbox),
+            outbox.folder(),
+            manifest,
+            planned.factory().keepsDeadLetters(),
+            exactlyOnce,
+            run.observer());
+    Map<Integer, Receipt> destination = requireNonNull(held.get(outbox));
+    Map<Integer, Receipt> receipts = new TreeMap<>(outbox.cursor().receipts());
+    if (!manifest.shards().isEmpty()) {
+      Sink sink = sink(manifest.schema());
+      if (!manifest.schema().equals(planned.columns())) {
+        sink.prepare(parcel.flow());
+      }
+      Map<Integer, Receipt> written =
+          new BatchDelivery(parcel, run.spark(), Map.copyOf(destination)).deliver(sink);
+      if (exactlyOnce) {
+        receipts.putAll(written);
+        written.forEach(
+            (lane, receipt) ->
+                destination.merge(
+                    lane, receipt, java.util.function.BinaryOperator.maxBy(Receipts.ORDER)));
+      }
+    }
+    parcel.reached(Step.BEFORE_CURSOR);
+    outbox.settle(manifest, receipts, planned.terms().target());
+    parcel.reached(Step.AFTER_CURSOR);
+  }
+
+  private Sink sink(StructType columns) {
+    return sinks.computeIfAbsent(columns, planned.factory()::create);
+  }
+
+  private FlowId id(Outbox outbox) {
+    return outbox.folder().id(run.pipeline());
+  }
+
+  private boolean survives(Failure.Action step) {
+    try {
+      step.run();
+      return true;
+    } catch (Throwable e) {
+      Failure failure = failure(e);
+      if (failure.kind() != Failure.Kind.OUTAGE) {
+        run.board().failed(this, List.of(planned.factory().key()), failure);
+      }
+      return failure.kind() == Failure.Kind.OUTAGE;
+    }
+  }
+
+  /**
+   * After any failure the outcome is unknown, so nothing about the destination is taken on trust.
+   */
+  private Failure failure(Throwable error) {
+    held.clear();
+    prepared = false;
+    close();
+    return (error instanceof Errand.FailedException failed ? failed.failure() : Failure.of(error))
+        .in("sink '" + planned.factory().name() + "'");
+  }
+
+  private boolean waitOut(Failure failure) throws InterruptedException {
+    List<String> names = List.of(planned.factory().key());
+    boolean isOutage = failure.kind() == Failure.Kind.OUTAGE;
+    Optional<Duration> wait = isOutage ? backoff.failed() : Optional.empty();
+    if (wait.isEmpty()) {
+      run.board()
+          .failed(
+              this,
+              names,
+              isOutage
+                  ? failure.withHintIfNone(
+                      "the rows are kept in the outbox: run again once the destination works")
+                  : failure);
+      return false;
+    }
+    run.board().retrying(this, names, failure);
+    return !doorbell.await(wait.get(), () -> stopBy != null);
+  }
+}

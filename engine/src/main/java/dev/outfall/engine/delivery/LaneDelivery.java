@@ -1,0 +1,86 @@
+package dev.outfall.engine.delivery;
+
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.ShardSink;
+import dev.outfall.api.sink.ShardTransaction;
+import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.outbox.Manifest;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits the shards of one lane in order, in a task or on the driver.
+ *
+ * @param before the receipt that the lane holds, if any
+ */
+record LaneDelivery(
+    Parcel parcel, ShardSink sink, int lane, List<Manifest.Shard> shards, @Nullable Receipt before)
+    implements Errand {
+  @Override
+  public String run() throws Exception {
+    Optional<Receipt> previous = Optional.ofNullable(before);
+    for (Manifest.Shard shard : shards) {
+      while (!commit(shard, previous)) {
+        // Each turn makes one more row a dead letter, so this ends.
+      }
+      previous = Optional.of(parcel.manifest().receipt(shard.number()));
+    }
+    return "";
+  }
+
+  /** Returns false if a bad row cost the transaction, so that the shard must be begun again. */
+  private boolean commit(Manifest.Shard shard, Optional<Receipt> previous) throws Exception {
+    Receipt own = parcel.manifest().receipt(shard.number());
+    parcel.reached(Step.BEFORE_BEGIN);
+    try (ShardTransaction transaction = sink.begin(parcel.flow(), lane)) {
+      parcel.reached(Step.AFTER_BEGIN);
+      if (!parcel.isDue(transaction.receipt(), previous, own)) {
+        return true;
+      }
+      // Only now, with the lane held, are the earlier attempts' dead letters known to be all.
+      try (ShardRows rows = new ShardRows(parcel, shard)) {
+        boolean survived = write(transaction, rows, 0, rows.size());
+        parcel.reached(Step.AFTER_WRITE);
+        rows.saveRejections();
+        if (!survived) {
+          return false;
+        }
+      }
+      parcel.reached(Step.BEFORE_COMMIT);
+      transaction.commit(own);
+      parcel.reached(Step.AFTER_COMMIT);
+      return true;
+    }
+  }
+
+  /**
+   * Writes a range, halving it for as long as it is refused. The halves share the transaction, so
+   * two rows that are bad only together, such as equal keys, are found too.
+   */
+  private static boolean write(ShardTransaction transaction, ShardRows rows, long start, long end)
+      throws Exception {
+    long first = rows.nextLive(start);
+    if (first >= end) {
+      return true;
+    }
+    try {
+      ShardRows.Range range = rows.range(first, end);
+      transaction.write(range);
+      range.checkExhausted();
+      return true;
+    } catch (RowsRefusedException refusal) {
+      if (refusal.abortedBy().isPresent()) {
+        rows.reject(refusal.abortedBy().getAsLong(), refusal.reason());
+        return false;
+      }
+      if (end - first == 1) {
+        rows.reject(first, refusal.reason());
+        return true;
+      }
+      long middle = (first + end) / 2;
+      return write(transaction, rows, first, middle) && write(transaction, rows, middle, end);
+    }
+  }
+}

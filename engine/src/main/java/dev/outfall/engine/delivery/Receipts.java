@@ -1,0 +1,93 @@
+package dev.outfall.engine.delivery;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Terms;
+import dev.outfall.engine.outbox.Cursor;
+import dev.outfall.engine.outbox.Outbox;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.Map;
+
+/** Compares a destination's receipts with what the storage says was delivered. */
+public final class Receipts {
+  static final Comparator<Receipt> ORDER =
+      Comparator.comparingLong(Receipt::batch).thenComparingInt(Receipt::shard);
+
+  private Receipts() {}
+
+  /**
+   * Checks that on every lane the destination is where the cursor left it, or further on within
+   * batches that this storage sealed.
+   *
+   * @throws RefusedException with the remedy, if going on would skip or repeat rows
+   */
+  public static void check(Outbox outbox, Terms terms, Map<Integer, Receipt> found)
+      throws IOException {
+    Cursor cursor = outbox.cursor();
+    boolean moved = cursor.committed() > 0 && !cursor.target().equals(terms.target());
+    // The same receipts at a new address are the same destination, such as a promoted replica.
+    if (moved
+        && (cursor.receipts().isEmpty()
+            || !found.keySet().containsAll(cursor.receipts().keySet()))) {
+      throw new RefusedException(
+          "it has delivered "
+              + cursor.committed()
+              + " rows to "
+              + cursor.target()
+              + ", but now points at "
+              + terms.target(),
+          "point it back; or give the sink a new name, to fill the new target from the beginning");
+    }
+    String startAgain = "to start again, " + terms.howToReset();
+    for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
+      Receipt receipt = lane.getValue();
+      Receipt expected = cursor.receipts().get(lane.getKey());
+      if (receipt.equals(expected) || isPending(outbox, receipt)) {
+        continue;
+      }
+      if (outbox.last().filter(last -> last.generation() == receipt.generation()).isEmpty()) {
+        throw new RefusedException(
+            terms.target()
+                + " holds rows from this sink that this storage did not deliver: the storage was"
+                + " deleted or replaced, or another pipeline has the same name",
+            "restore the storage, or point --storage at it; "
+                + startAgain
+                + "; for another pipeline, SET pipeline.name");
+      }
+      if (expected == null || ORDER.compare(receipt, expected) > 0) {
+        throw new RefusedException(
+            terms.target()
+                + " holds batch "
+                + receipt.batch()
+                + ", which this storage did not seal: the storage is an older copy",
+            "restore the storage's latest copy; " + startAgain + ", and give the sink a new name");
+      }
+      throw behind(terms, expected);
+    }
+    for (Map.Entry<Integer, Receipt> lane : cursor.receipts().entrySet()) {
+      if (!found.containsKey(lane.getKey())) {
+        throw behind(terms, lane.getValue());
+      }
+    }
+  }
+
+  private static boolean isPending(Outbox outbox, Receipt receipt) throws IOException {
+    return receipt.batch() > outbox.cursor().batch()
+        && outbox
+            .retained(receipt.batch())
+            .filter(manifest -> manifest.receipt(receipt.shard()).equals(receipt))
+            .isPresent();
+  }
+
+  private static RefusedException behind(Terms terms, Receipt expected) {
+    return new RefusedException(
+        terms.target()
+            + " no longer holds batch "
+            + expected.batch()
+            + ", which was delivered to it: it was removed, or restored from an older copy",
+        "restore the destination's latest copy; to start again, "
+            + terms.howToReset()
+            + ", and give the sink a new name");
+  }
+}

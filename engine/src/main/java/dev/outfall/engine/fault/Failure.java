@@ -1,0 +1,176 @@
+package dev.outfall.engine.fault;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.outfall.api.OutageException;
+import dev.outfall.api.OutfallException;
+import java.io.IOException;
+import java.io.NotSerializableException;
+import java.io.PrintWriter;
+import java.io.Serializable;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.SparkThrowable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A failure, reduced to what a user is told. It can leave a task, which not every exception can.
+ *
+ * @param trace the stack trace, for the log and for {@code --debug}
+ */
+public record Failure(Kind kind, String message, @Nullable String hint, String trace)
+    implements Serializable {
+  /** Whose fault it is, from the least grave to the most. */
+  public enum Kind {
+    /** An outside system failed; trying again may work. */
+    OUTAGE,
+    /** The pipeline, its data or its destination needs a person. */
+    REFUSAL,
+    BUG
+  }
+
+  /** Something that a connector does. */
+  public interface Action {
+    void run() throws Exception;
+  }
+
+  /**
+   * Classifies what a connector or the storage threw: all that is not known better is an outage.
+   */
+  public static Failure of(Throwable error) {
+    StringWriter trace = new StringWriter();
+    error.printStackTrace(new PrintWriter(trace));
+    Optional<OutfallException> known = cause(error, OutfallException.class);
+    if (known.isPresent()) {
+      Kind kind = known.get() instanceof OutageException ? Kind.OUTAGE : Kind.REFUSAL;
+      return new Failure(
+          kind, known.get().getMessage(), known.get().hint().orElse(null), trace.toString());
+    }
+    if (cause(error, OutOfMemoryError.class).isPresent()) {
+      return new Failure(
+          Kind.REFUSAL,
+          "Java ran out of memory",
+          "give it more, for example with OUTFALL_JAVA_OPTS=-Xmx4g",
+          trace.toString());
+    }
+    Optional<Throwable> bug = causes(error).filter(Failure::isBug).findFirst();
+    return new Failure(
+        bug.isPresent() ? Kind.BUG : Kind.OUTAGE,
+        bug.map(Throwable::toString).orElseGet(() -> describe(error)),
+        null,
+        trace.toString());
+  }
+
+  /**
+   * Classifies what a Spark query threw, which unless it was reading or writing is the query's
+   * fault.
+   */
+  public static Failure ofQuery(Throwable error) {
+    Failure plain = of(error);
+    if (plain.kind != Kind.OUTAGE || cause(error, OutfallException.class).isPresent()) {
+      return plain;
+    }
+    List<Throwable> named =
+        causes(error)
+            .filter(
+                cause ->
+                    cause instanceof SparkThrowable spark
+                        && spark.getCondition() != null
+                        && !spark.getCondition().matches("STREAM_FAILED|FOREACH_BATCH.*"))
+            .toList();
+    boolean isInputOutput = cause(error, IOException.class).isPresent();
+    if (named.isEmpty()) {
+      Throwable root = causes(error).reduce(error, (outer, inner) -> inner);
+      return new Failure(
+          isInputOutput ? Kind.OUTAGE : Kind.REFUSAL, describe(root), null, plain.trace);
+    }
+    // A corrupt file also shows as an IOException, but no wait will mend it.
+    boolean isBadFile =
+        ((SparkThrowable) named.get(0))
+            .getCondition()
+            .matches("FAILED_READ_FILE\\.(?!FILE_NOT_EXIST).*");
+    String message =
+        named.stream()
+            .map(
+                cause ->
+                    String.valueOf(cause.getMessage()).replaceFirst("(?s)\\s*SQLSTATE: .*", ""))
+            .distinct()
+            .collect(Collectors.joining(" "));
+    return new Failure(
+        isInputOutput && !isBadFile ? Kind.OUTAGE : Kind.REFUSAL, message, null, plain.trace);
+  }
+
+  /** Says which source, sink or flow failed, unless the message already does. */
+  public Failure in(String subject) {
+    return message.matches("(?s)(source|sink|flow) '[^']*': .*")
+        ? this
+        : new Failure(kind, subject + ": " + message, hint, trace);
+  }
+
+  public Failure withHintIfNone(String fallback) {
+    return hint == null ? new Failure(kind, message, fallback, trace) : this;
+  }
+
+  /** Applies a change, such as hiding secrets, to every text. */
+  public Failure map(UnaryOperator<String> change) {
+    return new Failure(
+        kind, change.apply(message), hint == null ? null : change.apply(hint), change.apply(trace));
+  }
+
+  /** Runs connector code where no checked exception can pass. */
+  public static void outside(Action action) {
+    try {
+      action.run();
+    } catch (Exception e) {
+      throw unchecked(e);
+    }
+  }
+
+  public static RuntimeException unchecked(Exception error) {
+    return error instanceof RuntimeException runtime
+        ? runtime
+        : new OutageException(describe(error), null, error);
+  }
+
+  public static <T extends Throwable> Optional<T> cause(Throwable error, Class<T> type) {
+    return causes(error).filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  private static Stream<Throwable> causes(Throwable error) {
+    // Bounded, since causes can form a loop.
+    return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20);
+  }
+
+  private static boolean isBug(Throwable error) {
+    return error instanceof Error
+        || error instanceof NullPointerException
+        || error instanceof NotSerializableException
+        || error instanceof ClassCastException
+        || error instanceof IndexOutOfBoundsException;
+  }
+
+  private static String describe(Throwable error) {
+    Throwable shown =
+        error instanceof UncheckedIOException wrapper ? requireNonNull(wrapper.getCause()) : error;
+    // Many of Java's file errors say only the path, and leave the rest to their class's name.
+    String what =
+        shown
+            .getClass()
+            .getSimpleName()
+            .replace("Exception", "")
+            .replaceAll("(?<=[a-z])(?=[A-Z])", " ")
+            .toLowerCase(Locale.ROOT);
+    if (shown instanceof FileSystemException file && file.getReason() == null) {
+      return file.getMessage() + ": " + what;
+    }
+    return Objects.requireNonNullElse(shown.getMessage(), what);
+  }
+}

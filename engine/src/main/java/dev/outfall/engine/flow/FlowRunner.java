@@ -1,0 +1,156 @@
+package dev.outfall.engine.flow;
+
+import dev.outfall.engine.RunContext;
+import dev.outfall.engine.fault.Backoff;
+import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Backlog;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.spark.StreamInputs;
+import dev.outfall.engine.storage.FlowRecord;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.StructType;
+
+/** Keeps one flow's query running: starts it where the outbox ends, and again after an outage. */
+public final class FlowRunner {
+  private static final Duration STOP_CHECK = Duration.ofMillis(50);
+
+  private final PlannedFlow flow;
+  private final PlannedSink sink;
+  private final Outbox outbox;
+  private final Doorbell doorbell;
+  private final RunContext run;
+  private final Backoff backoff;
+  private volatile boolean stopping;
+
+  public FlowRunner(
+      PlannedFlow flow, PlannedSink sink, Outbox outbox, Doorbell doorbell, RunContext run) {
+    this.flow = flow;
+    this.sink = sink;
+    this.outbox = outbox;
+    this.doorbell = doorbell;
+    this.run = run;
+    this.backoff = new Backoff(run.patience());
+  }
+
+  /**
+   * Runs until the input ends, the flow fails or it is stopped.
+   *
+   * @return by source, the columns that the pipeline must be planned with before it can go on
+   */
+  public Map<String, StructType> run() throws InterruptedException {
+    while (!stopping) {
+      try {
+        runQuery(open());
+        break;
+      } catch (Throwable e) {
+        Optional<GrownColumns> grown = Failure.cause(e, GrownColumns.class);
+        if (grown.isPresent()) {
+          return Map.of(grown.get().source(), grown.get().columns());
+        }
+        if (!stopping && !waitOut(Failure.ofQuery(e).in(flow.subject()))) {
+          break;
+        }
+      }
+    }
+    return Map.of();
+  }
+
+  /** Ends the flow soon. A batch that is not yet sealed is read again by the next run. */
+  public void stop() {
+    stopping = true;
+    doorbell.ring();
+  }
+
+  private Sealer open() throws IOException {
+    outbox.recover();
+    Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
+    checkpoint.abandonAfter(outbox.lastBatch());
+    if (outbox.lastBatch() < 0) {
+      flow.folder()
+          .save(
+              new FlowRecord(
+                  FlowRecord.randomId(), flow.recordedInputs(), flow.statefulOperators()));
+    }
+    boolean rebuildsState =
+        !flow.statefulOperators().isEmpty() && checkpoint.lastCommitted() < outbox.lastBatch();
+    return new Sealer(flow, sink, outbox, run, rebuildsState, this::awaitRoom, this::progressed);
+  }
+
+  private void runQuery(Sealer sealer)
+      throws IOException, TimeoutException, StreamingQueryException {
+    try (Closeable unused = StreamInputs.serve(run.spark(), sealer)) {
+      StreamingQuery query =
+          flow.query()
+              .writeStream()
+              .option("checkpointLocation", new Checkpoint(flow.folder().checkpoint()).path())
+              .trigger(run.continuous() ? Trigger.ProcessingTime(0) : Trigger.AvailableNow())
+              .foreachBatch((VoidFunction2<Dataset<Row>, Long>) sealer::seal)
+              .start();
+      try {
+        while (!stopping && !query.awaitTermination(STOP_CHECK.toMillis())) {
+          // Spark offers no way to wait for the query and for our own signal together.
+        }
+      } finally {
+        query.stop();
+      }
+    }
+  }
+
+  /** Holds the query's thread, and no task slot, while the sink is too far behind. */
+  private void awaitRoom() throws InterruptedException {
+    Backlog limit = sink.factory().maxBacklog();
+    while (!doorbell.await(Duration.ofMinutes(1), () -> !outbox.backlog().reaches(limit))) {
+      run.board().warn(flow.subject() + ": waiting, since the backlog has reached max_backlog");
+    }
+  }
+
+  private void progressed() {
+    backoff.succeeded();
+    run.board().recovered(this);
+    doorbell.ring();
+  }
+
+  private boolean waitOut(Failure failure) throws InterruptedException {
+    List<String> names =
+        Stream.concat(
+                Stream.of(flow.folder().sink()),
+                flow.inputs().stream()
+                    .filter(
+                        source -> failure.message().startsWith("source '" + source.name() + "'"))
+                    .map(PlannedSource::key))
+            .toList();
+    Optional<Duration> wait =
+        failure.kind() == Failure.Kind.OUTAGE ? backoff.failed() : Optional.empty();
+    if (wait.isEmpty()) {
+      run.board()
+          .failed(
+              this,
+              names,
+              failure.kind() == Failure.Kind.BUG
+                  ? failure
+                  : failure.withHintIfNone("nothing is lost: mend this and run again"));
+      return false;
+    }
+    run.board().retrying(this, names, failure);
+    doorbell.await(wait.get(), () -> stopping);
+    return true;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.outfall.engine.outbox;
+
+import dev.outfall.api.connector.Location;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+import net.jpountz.lz4.LZ4Compressor;
+import net.jpountz.lz4.LZ4Factory;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Writes rows to shard files. A file is a series of blocks. A block is four big-endian ints (rows,
+ * raw size, compressed size, CRC32C of the compressed bytes) and LZ4 data, which holds each row's
+ * size as an int, and then the row.
+ */
+public final class ShardWriter {
+  static final String ENCODING = "spark-rows-lz4/1";
+  private static final int BLOCK_SIZE = 256 << 10;
+
+  /** Bounds a destination's transaction, and lets one large input file go out on several lanes. */
+  private static final long SHARD_SIZE = 128 << 20;
+
+  private final Location folder;
+  private final BinaryValues values;
+  private final RowHasher hasher;
+  private final LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
+  private ByteBuffer block = ByteBuffer.allocate(BLOCK_SIZE);
+  private byte[] compressed = new byte[0];
+  private int rowsInBlock;
+
+  public ShardWriter(Location folder, StructType columns) {
+    this.folder = folder;
+    this.values = new BinaryValues(columns);
+    this.hasher = new RowHasher(columns);
+  }
+
+  /** Writes all the rows, in order, to as many synced files as they need. */
+  public List<ShardFile> write(EncodedRows rows) throws IOException {
+    List<ShardFile> files = new ArrayList<>();
+    boolean more = rows.next();
+    while (more) {
+      String name = UUID.randomUUID() + ".rows";
+      long count = 0;
+      long rawSize = 0;
+      long digest = 0;
+      int storedSize = 0;
+      try (DataOutputStream out = new DataOutputStream(folder.resolve(name).create())) {
+        for (; more && rawSize < SHARD_SIZE; more = rows.next()) {
+          digest += add(rows, out);
+          rawSize += rows.size();
+          count++;
+        }
+        flush(out);
+        storedSize = out.size();
+      }
+      files.add(new ShardFile(name, ENCODING, count, storedSize, digest));
+    }
+    return files;
+  }
+
+  private long add(EncodedRows rows, DataOutputStream out) throws IOException {
+    int size = rows.size();
+    if (block.remaining() < Integer.BYTES + size) {
+      flush(out);
+      if (block.capacity() < Integer.BYTES + size) {
+        block = ByteBuffer.allocate(Integer.BYTES + size);
+      }
+    }
+    int start = block.putInt(size).position();
+    rows.copyTo(bytes(), start);
+    block.position(start + size);
+    rowsInBlock++;
+    return hasher.hash(values.at(bytes(), start));
+  }
+
+  private void flush(DataOutputStream out) throws IOException {
+    if (rowsInBlock == 0) {
+      return;
+    }
+    int room = compressor.maxCompressedLength(block.position());
+    if (compressed.length < room) {
+      compressed = new byte[room];
+    }
+    int size = compressor.compress(bytes(), 0, block.position(), compressed, 0);
+    out.writeInt(rowsInBlock);
+    out.writeInt(block.position());
+    out.writeInt(size);
+    out.writeInt(checksum(compressed, size));
+    out.write(compressed, 0, size);
+    block.clear();
+    rowsInBlock = 0;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer is our own and starts at 0.
+  private byte[] bytes() {
+    return block.array();
+  }
+
+  static int checksum(byte[] bytes, int size) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, size);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.api.option.Option;
+import dev.outfall.api.option.ValueType;
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.engine.outbox.Backlog;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The options that the engine itself reads, and the settings of a whole pipeline. */
+public final class CommonOptions {
+  /** What becomes of a bad row. */
+  public enum OnError {
+    FAIL,
+    DEAD_LETTER
+  }
+
+  static final Option<String> CONNECTOR =
+      Option.of("connector", ValueType.TEXT, "Which connector to use.").required();
+
+  private static final ValueType<Mode> MODE =
+      ValueType.oneOf(List.of(Mode.values()))
+          .alias("append-only", Mode.APPEND)
+          .alias("plain", Mode.APPEND);
+
+  static final Option<Mode> SINK_TYPE =
+      Option.of(
+              "type",
+              MODE,
+              "What the sink does with its rows. A mode that the connector lacks is refused.")
+          .orElse("append");
+
+  static final Option<Mode> SOURCE_TYPE =
+      Option.of(
+              "type",
+              MODE.where("'append'", mode -> mode == Mode.APPEND),
+              "What the records mean: each is a new row.")
+          .orElse("append");
+
+  static final Option<OnError> ON_ERROR =
+      Option.of(
+              "on_error",
+              ValueType.oneOf(List.of(OnError.values())),
+              "Whether a bad row stops the run, or is set aside in `dead_letters` while the rest go"
+                  + " on.")
+          .orElse("fail");
+
+  static final Option<Guarantee> GUARANTEE =
+      Option.of(
+          "guarantee",
+          ValueType.oneOf(List.of(Guarantee.values()))
+              .alias("exactly_once", Guarantee.EXACTLY_ONCE)
+              .alias("at_least_once", Guarantee.AT_LEAST_ONCE),
+          "The least that you accept. A sink that cannot give it refuses to start.");
+
+  static final Option<Backlog> MAX_BACKLOG =
+      Option.of(
+              "max_backlog",
+              ValueType.of(
+                  "an amount such as '1 GB', '500000 rows' or '20 batches'",
+                  CommonOptions::backlog),
+              "How far the sink may fall behind before its flow waits. A bare number counts rows.")
+          .orElse("1 GB");
+
+  static final Option<String> PIPELINE_NAME =
+      Option.of(
+          "pipeline.name",
+          ValueType.TEXT.where("a name of up to 60 letters and digits", Names::fits),
+          "The name under which destinations keep receipts. The default is the folder's name at the"
+              + " first run, which is then stored.");
+
+  static final Option<Duration> RETENTION =
+      Option.of(
+              "outbox.retention",
+              ValueType.DURATION,
+              "How long delivered batches are kept so that `verify` can name rows. A flow keeps at"
+                  + " most 200 of them, and 2 GB.")
+          .orElse("1 day");
+
+  static final Option<Duration> PATIENCE =
+      Option.of(
+              "run.give_up_after",
+              ValueType.DURATION,
+              "How long an outage may last before `run` exits with status 3. `--continuous` never"
+                  + " gives up.")
+          .orElse("30 seconds");
+
+  static final Option<String> SPARK =
+      Option.of(
+          "spark.*",
+          ValueType.ANY_TEXT,
+          "A Spark setting. `spark.sql.session.timeZone` is UTC unless you set it.");
+
+  public static final List<Option<?>> OF_SOURCES = List.of(CONNECTOR, SOURCE_TYPE, ON_ERROR);
+  public static final List<Option<?>> OF_SINKS =
+      List.of(CONNECTOR, SINK_TYPE, ON_ERROR, GUARANTEE, MAX_BACKLOG);
+  public static final List<Option<?>> OF_PIPELINES =
+      List.of(PIPELINE_NAME, RETENTION, PATIENCE, SPARK);
+
+  private CommonOptions() {}
+
+  private static Backlog backlog(String text) {
+    Matcher count =
+        Pattern.compile("(?i)\\s*(\\d+)\\s*(?:rows?|(batch(?:es)?))?\\s*").matcher(text);
+    long amount =
+        count.matches() ? Long.parseLong(count.group(1)) : ValueType.SIZE.parser().apply(text);
+    if (amount < 1) {
+      throw new IllegalArgumentException("Cannot keep a backlog below 1");
+    }
+    long none = Long.MAX_VALUE;
+    if (!count.matches()) {
+      return new Backlog(none, none, amount);
+    }
+    return count.group(2) == null
+        ? new Backlog(none, amount, none)
+        : new Backlog(amount, none, none);
+  }
+}

@@ -1,0 +1,236 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Place;
+import dev.outfall.api.Spelling;
+import dev.outfall.api.model.FlowDefinition;
+import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.SinkDefinition;
+import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.model.Text;
+import dev.outfall.api.model.ViewDefinition;
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.SinkConnector;
+import dev.outfall.api.source.SourceConnector;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Everything about a pipeline that can be checked without Spark: its names, options and settings.
+ */
+public final class Declarations {
+  public static final String DEAD_LETTERS = "dead_letters";
+
+  private final Pipeline pipeline;
+  private final Secrets secrets = new Secrets();
+  private final CheckedOptions settings;
+  private final Map<String, Declared<SourceConnector>> sources = new LinkedHashMap<>();
+  private final Map<String, Declared<SinkConnector>> sinks = new LinkedHashMap<>();
+  private final List<Diagnostic> problems = new ArrayList<>();
+
+  public Declarations(
+      Pipeline pipeline,
+      Connectors connectors,
+      Map<String, String> given,
+      Map<String, String> environment) {
+    this.pipeline = pipeline;
+    Variables variables = new Variables(given, environment, pipeline.folder());
+    settings =
+        new CheckedOptions(
+            "the pipeline", new Place(pipeline.folder().toString(), "", 0, 0), variables, secrets);
+    settings.check(pipeline.settings(), CommonOptions.OF_PIPELINES);
+    for (SourceDefinition source : pipeline.sources()) {
+      sources.putIfAbsent(
+          source.name().key(),
+          Declared.check(
+              "source", source.name(), source.options(), connectors.sources(), variables, secrets));
+    }
+    for (SinkDefinition sink : pipeline.sinks()) {
+      Declared<SinkConnector> declared =
+          Declared.check(
+              "sink", sink.name(), sink.options(), connectors.sinks(), variables, secrets);
+      declared.connector().ifPresent(connector -> checkMode(declared, connector));
+      sinks.putIfAbsent(sink.name().key(), declared);
+    }
+    problems.addAll(pipeline.problems());
+    problems.addAll(settings.problems());
+    checkNames(
+        Stream.of(
+                pipeline.sources().stream().map(SourceDefinition::name),
+                pipeline.views().stream().map(ViewDefinition::name),
+                pipeline.sinks().stream().map(SinkDefinition::name))
+            .flatMap(names -> names)
+            .toList());
+    checkFlows();
+  }
+
+  public Pipeline pipeline() {
+    return pipeline;
+  }
+
+  public Secrets secrets() {
+    return secrets;
+  }
+
+  /** Returns what Spark must be started with: the connectors' needs, then the pipeline's own. */
+  public Map<String, String> sparkSettings() {
+    Map<String, String> all = new LinkedHashMap<>();
+    Stream.concat(sources.values().stream(), sinks.values().stream())
+        .forEach(
+            declared ->
+                declared.connector().ifPresent(connector -> all.putAll(connector.sparkSettings())));
+    return all;
+  }
+
+  /** Returns the best guarantee of a sink's connector, if the sink has one. */
+  public Optional<Guarantee> guarantee(String sink) {
+    return Optional.ofNullable(sinks.get(sink))
+        .flatMap(
+            declared ->
+                declared
+                    .connector()
+                    .map(
+                        connector ->
+                            connector
+                                .modes()
+                                .get(declared.options().get(CommonOptions.SINK_TYPE))));
+  }
+
+  public Duration retention() {
+    return settings.options().get(CommonOptions.RETENTION);
+  }
+
+  public Duration patience() {
+    return settings.options().get(CommonOptions.PATIENCE);
+  }
+
+  CheckedOptions settings() {
+    return settings;
+  }
+
+  Map<String, Declared<SourceConnector>> sources() {
+    return sources;
+  }
+
+  Map<String, Declared<SinkConnector>> sinks() {
+    return sinks;
+  }
+
+  /** Returns the problems that are not in one source's or sink's options. */
+  List<Diagnostic> problems() {
+    return problems;
+  }
+
+  boolean isUnreadable(String key) {
+    return pipeline.unreadable().stream().anyMatch(name -> name.key().equals(key));
+  }
+
+  private static void checkMode(Declared<SinkConnector> sink, SinkConnector connector) {
+    Mode mode = sink.options().get(CommonOptions.SINK_TYPE);
+    if (!connector.modes().containsKey(mode)) {
+      String modes =
+          connector.modes().keySet().stream()
+              .sorted()
+              .map(Mode::toString)
+              .collect(Collectors.joining(", "));
+      sink.checked()
+          .problems()
+          .add(
+              new Diagnostic(
+                  sink.checked().place(CommonOptions.SINK_TYPE),
+                  sink.subject()
+                      + ": the "
+                      + connector.name()
+                      + " connector has no mode '"
+                      + mode
+                      + "'",
+                  "its modes are: " + modes));
+    }
+  }
+
+  private void checkNames(List<Text> names) {
+    Map<String, Text> seen = new HashMap<>();
+    for (Text name : names) {
+      Text earlier = seen.putIfAbsent(name.key(), name);
+      if (earlier != null) {
+        problems.add(
+            new Diagnostic(
+                name.place(),
+                "the name '" + name + "' is already used at " + earlier.place(),
+                "names are compared without regard to letter case"));
+      } else if (name.key().equals(DEAD_LETTERS)) {
+        problems.add(
+            new Diagnostic(
+                name.place(),
+                "the name '" + name + "' belongs to the table of rejected rows",
+                "choose another"));
+      } else if (!Names.fits(name.key())) {
+        problems.add(
+            new Diagnostic(
+                name.place(),
+                "the name '" + name + "' is too long",
+                "use up to 72 ASCII letters, digits and underscores; any other byte counts as"
+                    + " three"));
+      }
+    }
+  }
+
+  private void checkFlows() {
+    checkNames(
+        pipeline.flows().stream()
+            .filter(flow -> !flow.name().equals(flow.target()))
+            .map(FlowDefinition::name)
+            .toList());
+    for (FlowDefinition flow : pipeline.flows()) {
+      Text target = flow.target();
+      if (!sinks.containsKey(target.key()) && !isUnreadable(target.key())) {
+        problems.add(
+            new Diagnostic(
+                target.place(),
+                "flow '" + flow.name() + "' inserts into '" + target + "', which is not a sink",
+                sinks.isEmpty()
+                    ? "declare it with CREATE SINK"
+                    : Spelling.hint(target.value(), sinks.keySet())));
+      } else if (!flow.name().equals(target)
+          && pipeline.flows().stream()
+              .anyMatch(
+                  other ->
+                      other.name().equals(other.target())
+                          && other.target().key().equals(target.key()))) {
+        problems.add(
+            new Diagnostic(
+                target.place(),
+                "sink '"
+                    + target
+                    + "' has a query of its own, so flow '"
+                    + flow.name()
+                    + "' cannot insert into it",
+                "declare the sink without FROM or AS, and make its query a flow named '"
+                    + target
+                    + "'"));
+      }
+    }
+    for (SinkDefinition sink : pipeline.sinks()) {
+      if (pipeline.unreadable().isEmpty()
+          && problems.isEmpty()
+          && pipeline.flows().stream()
+              .noneMatch(flow -> flow.target().key().equals(sink.name().key()))) {
+        problems.add(
+            new Diagnostic(
+                sink.name().place(),
+                "nothing feeds sink '" + sink.name() + "'",
+                "add FROM or AS, or CREATE FLOW name AS INSERT INTO "
+                    + sink.name()
+                    + " BY NAME query"));
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.FlowRecord;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * A streaming query whose result has its sink's columns.
+ *
+ * @param inputs in the order in which Spark numbers them
+ * @param resumes whether it has sealed a batch before
+ */
+public record PlannedFlow(
+    String name,
+    FlowFolder folder,
+    Dataset<Row> query,
+    List<PlannedSource> inputs,
+    List<String> statefulOperators,
+    boolean resumes) {
+  public List<FlowRecord.Input> recordedInputs() {
+    return inputs.stream()
+        .map(source -> new FlowRecord.Input(source.key(), source.identity()))
+        .toList();
+  }
+
+  /** Returns how messages name the flow: by its sink, unless it was declared by itself. */
+  public String subject() {
+    return (folder.flow().equals(folder.sink()) ? "sink '" : "flow '") + name + "'";
+  }
+}

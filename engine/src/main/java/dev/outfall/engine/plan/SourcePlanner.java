@@ -1,0 +1,181 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Place;
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.Spelling;
+import dev.outfall.api.model.ColumnDefinition;
+import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.source.Source;
+import dev.outfall.api.source.SourceConnector;
+import dev.outfall.api.source.SourceContext;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.spark.Queries;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.types.StructType;
+
+/** Sets up one source and settles its columns. */
+final class SourcePlanner extends ConnectorContext implements SourceContext {
+  private static final Map<String, String> OTHER_SYSTEMS_TYPES =
+      Map.of(
+          "TEXT",
+          "STRING",
+          "VARCHAR",
+          "STRING",
+          "UUID",
+          "STRING",
+          "JSON",
+          "STRING",
+          "JSONB",
+          "STRING",
+          "TIMESTAMPTZ",
+          "TIMESTAMP",
+          "DATETIME",
+          "TIMESTAMP_NTZ",
+          "DOUBLE PRECISION",
+          "DOUBLE",
+          "BYTEA",
+          "BINARY",
+          "BOOL",
+          "BOOLEAN");
+  private static final List<String> TYPES =
+      List.of(
+          "STRING",
+          "BOOLEAN",
+          "INT",
+          "BIGINT",
+          "DOUBLE",
+          "DECIMAL(p,s)",
+          "DATE",
+          "TIMESTAMP",
+          "TIMESTAMP_NTZ",
+          "BINARY");
+
+  private final SourceDefinition definition;
+  private final Declared<SourceConnector> declared;
+  private final Workspace workspace;
+  private final Consumer<Diagnostic> problems;
+  private StructType columns = new StructType();
+
+  SourcePlanner(
+      SourceDefinition definition,
+      Declared<SourceConnector> declared,
+      Workspace workspace,
+      Consumer<Diagnostic> problems) {
+    super(declared, workspace);
+    this.definition = definition;
+    this.declared = declared;
+    this.workspace = workspace;
+    this.problems = problems;
+    declared.checked().problems().forEach(problems);
+    definition.columns().forEach(this::addColumn);
+  }
+
+  /**
+   * Returns the declared columns if all are sound: queries can be checked even if options are not.
+   */
+  @Override
+  public Optional<StructType> declaredColumns() {
+    return columns.nonEmpty() && columns.size() == definition.columns().size()
+        ? Optional.of(columns)
+        : Optional.empty();
+  }
+
+  /**
+   * Sets up the source.
+   *
+   * @param grown columns that a running flow found, to add to those inferred before
+   */
+  Optional<PlannedSource> plan(StructType grown) {
+    if (!declared.isSound() || columns.size() != definition.columns().size()) {
+      return Optional.empty();
+    }
+    SourceConnector connector = declared.connector().orElseThrow();
+    return create(() -> connector.create(this), problems)
+        .flatMap(
+            source -> {
+              String identity = connector.name() + " " + source.identity();
+              return declaredColumns()
+                  .or(() -> infer(source, identity, grown))
+                  .map(
+                      all ->
+                          new PlannedSource(
+                              name(),
+                              identity,
+                              source,
+                              all,
+                              declaredColumns().isEmpty(),
+                              declared.keepsDeadLetters()));
+            });
+  }
+
+  private Optional<StructType> infer(Source source, String identity, StructType grown) {
+    try {
+      Optional<StructType> stored =
+          workspace.storage().inferredColumns(definition.name().key(), identity);
+      StructType known = stored.isPresent() ? stored.get() : source.inferColumns();
+      return Optional.of(
+          Columns.merge(
+              (StructType) Columns.carried("", known), (StructType) Columns.carried("", grown)));
+    } catch (RefusedException e) {
+      problems.accept(
+          new Diagnostic(
+              definition.name().place(),
+              declared.subject() + ": " + e.getMessage(),
+              e.hint().orElse(null)));
+      return Optional.empty();
+    } catch (Exception e) {
+      throw Failure.unchecked(e);
+    }
+  }
+
+  private void addColumn(ColumnDefinition column) {
+    String name = column.name().value();
+    String written = column.type().value();
+    try {
+      if (Arrays.stream(columns.fieldNames()).anyMatch(name::equalsIgnoreCase)) {
+        problems.accept(
+            new Diagnostic(
+                column.name().place(),
+                declared.subject() + " declares the column '" + name + "' twice",
+                null));
+        return;
+      }
+      columns =
+          columns.add(
+              name, Columns.carried(name, Queries.parseType(spark(), written)), column.nullable());
+    } catch (AnalysisException e) {
+      String known = OTHER_SYSTEMS_TYPES.get(written.toUpperCase(Locale.ROOT));
+      String hint =
+          known != null
+              ? "write " + known
+              : written.matches("\\w+")
+                  ? Spelling.hint(written, TYPES)
+                  : "is a comma missing? A name with a space goes in `backticks`";
+      problems.accept(
+          new Diagnostic(
+              column.type().place(),
+              "column '" + name + "' has a type that Spark does not know: " + written,
+              hint));
+    } catch (RefusedException e) {
+      problems.accept(
+          new Diagnostic(column.type().place(), e.getMessage(), "declare it as STRING"));
+    }
+  }
+
+  @Override
+  Place placeOf(String column) {
+    return definition.columns().stream()
+        .map(ColumnDefinition::name)
+        .filter(name -> name.value().equals(column))
+        .findFirst()
+        .orElse(definition.name())
+        .place();
+  }
+}

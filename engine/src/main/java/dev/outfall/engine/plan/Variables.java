@@ -1,0 +1,60 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.api.RefusedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Replaces {@code ${NAME}} and {@code ${file:PATH}} in an option's value, in one pass. */
+record Variables(Map<String, String> given, Map<String, String> environment, Path folder) {
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*)(}?)");
+
+  /**
+   * Returns the text with its variables' values.
+   *
+   * @throws RefusedException if one has no value
+   */
+  String expand(String text) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(reference -> Matcher.quoteReplacement(value(reference)));
+  }
+
+  private String value(MatchResult reference) {
+    String name = reference.group(1);
+    if (name == null) {
+      return "${";
+    }
+    if (reference.group(2).isEmpty()) {
+      throw new RefusedException(
+          "has a ${ that is never closed", "write $${ for those two characters themselves");
+    }
+    if (name.startsWith("file:")) {
+      return content(name.substring("file:".length()));
+    }
+    String value = given.getOrDefault(name, environment.get(name));
+    if (value == null) {
+      throw new RefusedException(
+          "needs the variable " + name + ", which is not set",
+          "pass --set " + name + "=..., or set it in the environment");
+    }
+    return value;
+  }
+
+  private String content(String path) {
+    try {
+      // Editors and echo end a file with a line break that is no part of a password.
+      return Files.readString(folder.resolve(path)).replaceFirst("\\r?\\n\\z", "");
+    } catch (IOException | InvalidPathException e) {
+      throw new RefusedException(
+          "needs the file " + path + ", which cannot be read",
+          "a relative path starts at the pipeline's folder",
+          e);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.outfall.engine.spark;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
+import dev.outfall.engine.storage.Records;
+import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Knows the layout of Spark's checkpoint well enough to keep it in step with the outbox. */
+public final class Checkpoint {
+  private static final Pattern NUMBERED = Pattern.compile("(\\d+)(?:[._].*)?");
+
+  private final Location root;
+
+  public Checkpoint(Location root) {
+    this.root = root;
+  }
+
+  /** Returns the path as Spark wants it. */
+  public String path() {
+    return new org.apache.hadoop.fs.Path(root.uri()).toString();
+  }
+
+  /** Returns the last batch that Spark recorded as finished, or -1. */
+  public long lastCommitted() throws IOException {
+    return last("commits");
+  }
+
+  /**
+   * Checks that Spark is at the last sealed batch, or about to replay it.
+   *
+   * @throws RefusedException if only a part of the storage was lost or restored
+   */
+  public void check(long lastSealed) throws IOException {
+    long planned = last("offsets");
+    long committed = lastCommitted();
+    boolean inStep =
+        committed == lastSealed
+            ? planned == lastSealed || planned == lastSealed + 1
+            : committed == lastSealed - 1 && planned == lastSealed;
+    if (!inStep) {
+      throw Records.damaged(
+          root,
+          "Spark has finished "
+              + (committed + 1)
+              + " batches, but the outbox has sealed "
+              + (lastSealed + 1));
+    }
+  }
+
+  /**
+   * Forgets a batch that was planned but never sealed. Nothing depends on it, and planning it anew
+   * lets it see mended files and an edited query.
+   */
+  public void abandonAfter(long lastSealed) throws IOException {
+    check(lastSealed);
+    if (lastSealed < 0) {
+      root.delete();
+    } else if (last("offsets") > lastSealed) {
+      // Batch n writes state version n + 1. A snapshot of it would outrank the new attempt's
+      // changes.
+      deleteState(root.resolve("state"), lastSealed + 2);
+      root.resolve("offsets/" + (lastSealed + 1)).delete();
+    }
+  }
+
+  private static void deleteState(Location folder, long version) throws IOException {
+    for (Location.Entry entry : folder.list()) {
+      if (entry.isFolder() && !entry.name().startsWith("_") && !entry.name().equals("SSTs")) {
+        deleteState(folder.resolve(entry.name()), version);
+      } else if (!entry.isFolder() && number(entry) == version) {
+        folder.resolve(entry.name()).delete();
+      }
+    }
+  }
+
+  private long last(String log) throws IOException {
+    return root.resolve(log).list().stream().mapToLong(Checkpoint::number).max().orElse(-1);
+  }
+
+  private static long number(Location.Entry entry) {
+    Matcher matcher = NUMBERED.matcher(entry.name());
+    return matcher.matches() ? Long.parseLong(matcher.group(1)) : -1;
+  }
+}

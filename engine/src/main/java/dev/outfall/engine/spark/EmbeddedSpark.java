@@ -1,0 +1,59 @@
+package dev.outfall.engine.spark;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+
+/** Starts Spark inside this process, set up for small machines and durable local checkpoints. */
+public final class EmbeddedSpark {
+  private EmbeddedSpark() {}
+
+  /** Starts the session, or returns the one that runs. The given settings win over ours. */
+  public static SparkSession start(Map<String, String> settings) {
+    String cores = String.valueOf(Runtime.getRuntime().availableProcessors());
+    Map<String, String> all = new LinkedHashMap<>();
+    all.put("spark.app.name", "outfall");
+    // Spare slots let other sinks go on while one destination is slow to answer.
+    all.put("spark.master", "local[" + (Integer.parseInt(cores) + 2) + "]");
+    all.put("spark.default.parallelism", cores);
+    all.put("spark.sql.shuffle.partitions", cores);
+    all.put("spark.driver.host", "127.0.0.1");
+    all.put("spark.driver.bindAddress", "127.0.0.1");
+    all.put("spark.ui.enabled", "false");
+    all.put("spark.ui.showConsoleProgress", "false");
+    for (String history :
+        List.of(
+            "spark.ui.retainedJobs",
+            "spark.ui.retainedStages",
+            "spark.sql.ui.retainedExecutions")) {
+      all.put(history, "20");
+    }
+    // Otherwise Spark makes both folders in the working directory.
+    all.put(
+        "spark.sql.warehouse.dir",
+        Path.of(System.getProperty("java.io.tmpdir"), "outfall-warehouse").toString());
+    all.put("spark.sql.artifact.isolation.enabled", "false");
+    all.put("spark.hadoop.fs.file.impl", SyncedFileSystem.class.getName());
+    all.putAll(settings);
+    SparkSession.Builder builder = SparkSession.builder();
+    all.forEach(builder::config);
+    return builder.getOrCreate();
+  }
+
+  /** Returns a session of its own for one pipeline, so that its views and settings stay in it. */
+  public static SparkSession forPipeline(SparkSession shared) {
+    SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).newSession();
+    Map.of(
+            "spark.sql.session.timeZone", "UTC",
+            "spark.sql.datetime.java8API.enabled", "true",
+            "spark.sql.legacy.parameterSubstitution.constantsOnly", "true",
+            "spark.sql.streaming.checkpointFileManagerClass", SyncedCheckpointFiles.class.getName(),
+            "spark.sql.streaming.minBatchesToRetain", "10",
+            "spark.sql.streaming.stateStore.providerClass",
+                "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")
+        .forEach(session.conf()::set);
+    return session;
+  }
+}

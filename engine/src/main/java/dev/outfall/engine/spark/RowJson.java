@@ -1,0 +1,52 @@
+package dev.outfall.engine.spark;
+
+import java.io.StringWriter;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.json.JSONOptions;
+import org.apache.spark.sql.catalyst.json.JacksonGenerator;
+import org.apache.spark.sql.types.StructType;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Spells a row as JSON for a dead letter or a message. It takes rows that no sink would. */
+public final class RowJson {
+  private static final Map<String, String> SPELLING =
+      Map.of(
+          "ignoreNullFields",
+          "false",
+          "timestampFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+          "timestampNTZFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+
+  private final int width;
+  private final StringWriter text = new StringWriter();
+  private final JacksonGenerator generator;
+
+  public RowJson(StructType columns) {
+    width = columns.size();
+    generator =
+        new JacksonGenerator(
+            columns,
+            text,
+            new JSONOptions(
+                scala.collection.immutable.Map.from(CollectionConverters.asScala(SPELLING)),
+                "UTC",
+                ""));
+  }
+
+  /** Spells a row that is in binary form. */
+  public String of(byte[] encoded) {
+    UnsafeRow row = new UnsafeRow(width);
+    row.pointTo(encoded, encoded.length);
+    return of(row);
+  }
+
+  String of(InternalRow row) {
+    text.getBuffer().setLength(0);
+    generator.write(row);
+    generator.flush();
+    return text.toString();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.outfall.engine.storage;
+
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.sink.FlowId;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Optional;
+
+/** Where one flow of one sink keeps its state. The names are in lower case. */
+public record FlowFolder(String sink, String flow, Location root) implements Serializable {
+  public FlowId id(String pipeline) {
+    return new FlowId(pipeline, sink, flow);
+  }
+
+  public Optional<FlowRecord> record() throws IOException {
+    return Records.read(root.resolve("flow.json"), FlowRecord.class);
+  }
+
+  public void save(FlowRecord record) throws IOException {
+    root.resolve("flow.json").replace(Records.encode(record));
+  }
+
+  public Location checkpoint() {
+    return root.resolve("checkpoint");
+  }
+
+  public Location manifests() {
+    return root.resolve("manifests");
+  }
+
+  public Location manifest(long batch) {
+    return manifests().resolve(batch + ".json");
+  }
+
+  /** Returns the folder of a batch's shards, which also takes what an unsealed attempt leaves. */
+  public Location shards(long batch) {
+    return root.resolve("shards/" + batch);
+  }
+
+  public Location cursor() {
+    return root.resolve("cursor.json");
+  }
+
+  public Location deadLetters() {
+    return root.resolve("dead_letters");
+  }
+}

@@ -1,0 +1,23 @@
+package dev.outfall.engine.storage;
+
+import java.security.SecureRandom;
+import java.util.List;
+
+/**
+ * What a flow's checkpoint was made for.
+ *
+ * @param generation tells this checkpoint's receipts from those of any other
+ * @param inputs in the order of the checkpoint's positions
+ * @param statefulOperators described well enough to tell when their stored state no longer fits
+ */
+public record FlowRecord(long generation, List<Input> inputs, List<String> statefulOperators) {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** One use of a source in the flow's query. */
+  public record Input(String source, String identity) {}
+
+  /** Returns a generation or a manifest's id: 63 bits, which every destination can store. */
+  public static long randomId() {
+    return RANDOM.nextLong() >>> 1;
+  }
+}

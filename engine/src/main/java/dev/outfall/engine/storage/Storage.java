@@ -1,0 +1,121 @@
+package dev.outfall.engine.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outfall.api.AlreadyRunningException;
+import dev.outfall.api.OutageException;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.sink.FlowId;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/** The layout of a pipeline's storage. Only {@link #lock} and the {@code save} methods write. */
+public final class Storage {
+  /** The name under which destinations keep this pipeline's receipts. */
+  private record PipelineRecord(String name) {}
+
+  /** The inferred columns of a source, as Spark's JSON. */
+  private record SourceRecord(String identity, String columns) {}
+
+  private final Location root;
+
+  public Storage(Path folder) {
+    this.root = LocalLocation.of(folder);
+  }
+
+  /**
+   * Takes the storage for one run, creating it if need be.
+   *
+   * @throws AlreadyRunningException if another run has it
+   */
+  public Closeable lock() throws IOException {
+    Closeable lock = StorageLock.take(Path.of(root.uri()));
+    try {
+      Location probe = root.resolve("probe");
+      probe.delete();
+      if (!probe.createIfAbsent(new byte[0]) || probe.createIfAbsent(new byte[0])) {
+        throw new IOException("a file was created twice");
+      }
+      probe.delete();
+      return lock;
+    } catch (IOException | UnsupportedOperationException e) {
+      lock.close();
+      throw new OutageException(
+          "cannot create files atomically in " + root.label() + ": " + e.getMessage(),
+          "check its free space, or give --storage a folder on a file system with hard links",
+          e);
+    }
+  }
+
+  public Optional<String> pipelineName() throws IOException {
+    return Records.read(root.resolve("pipeline.json"), PipelineRecord.class)
+        .map(PipelineRecord::name);
+  }
+
+  public void savePipelineName(String name) throws IOException {
+    if (!pipelineName().equals(Optional.of(name))) {
+      root.resolve("pipeline.json").replace(Records.encode(new PipelineRecord(name)));
+    }
+  }
+
+  /** Returns what was inferred for a source, unless it read something else at the time. */
+  public Optional<StructType> inferredColumns(String source, String identity) throws IOException {
+    return Records.read(sourceFile(source), SourceRecord.class)
+        .filter(stored -> stored.identity().equals(identity))
+        .map(stored -> (StructType) DataType.fromJson(stored.columns()));
+  }
+
+  public synchronized void saveInferredColumns(String source, String identity, StructType columns)
+      throws IOException {
+    if (!inferredColumns(source, identity).equals(Optional.of(columns))) {
+      sourceFile(source).replace(Records.encode(new SourceRecord(identity, columns.json())));
+    }
+  }
+
+  public Location heartbeat() {
+    return root.resolve("heartbeat.json");
+  }
+
+  public Location home(String sink) {
+    return sinkFolder(sink).resolve("home");
+  }
+
+  public FlowFolder flow(String sink, String flow) {
+    return new FlowFolder(sink, flow, sinkFolder(sink).resolve("flows/" + FlowId.escape(flow)));
+  }
+
+  /** Returns every flow that has run, whether or not the pipeline still declares it. */
+  public List<FlowFolder> flows() throws IOException {
+    List<FlowFolder> flows = new ArrayList<>();
+    for (String sink : names(root.resolve("sinks"))) {
+      flows.addAll(flows(sink));
+    }
+    return flows;
+  }
+
+  public List<FlowFolder> flows(String sink) throws IOException {
+    return names(sinkFolder(sink).resolve("flows")).stream().map(flow -> flow(sink, flow)).toList();
+  }
+
+  private static List<String> names(Location folder) throws IOException {
+    return folder.list().stream()
+        .filter(Location.Entry::isFolder)
+        .map(entry -> URLDecoder.decode(entry.name(), UTF_8))
+        .toList();
+  }
+
+  private Location sinkFolder(String sink) {
+    return root.resolve("sinks/" + FlowId.escape(sink));
+  }
+
+  private Location sourceFile(String source) {
+    return root.resolve("sources/" + FlowId.escape(source) + ".json");
+  }
+}

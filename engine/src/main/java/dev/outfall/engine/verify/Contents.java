@@ -1,0 +1,136 @@
+package dev.outfall.engine.verify;
+
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.engine.outbox.BinaryValues;
+import dev.outfall.engine.outbox.EncodedRows;
+import dev.outfall.engine.outbox.RowHasher;
+import dev.outfall.engine.spark.Frames;
+import dev.outfall.engine.spark.ReadObserver;
+import dev.outfall.engine.spark.RowJson;
+import dev.outfall.engine.spark.SliceRows;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.CollectionAccumulator;
+
+/** The rows that a destination holds, hashed as the sealed ones were. Each use reads it anew. */
+record Contents(SparkSession spark, ReadBack destination, StructType columns) {
+  /**
+   * The whole destination in a few numbers.
+   *
+   * @param unreadable rows with a value that its column's type cannot hold, which we never wrote
+   */
+  record Summary(long rows, long digest, long unreadable, List<String> unreadableSamples)
+      implements Serializable {
+    static final Summary NONE = new Summary(0, 0, 0, List.of());
+
+    Summary plus(Summary other) {
+      return new Summary(
+          rows + other.rows,
+          digest + other.digest,
+          unreadable + other.unreadable,
+          Stream.concat(unreadableSamples.stream(), other.unreadableSamples.stream())
+              .limit(Difference.SAMPLES)
+              .toList());
+    }
+  }
+
+  Summary summarize() throws Exception {
+    CollectionAccumulator<Summary> unreadable = spark.sparkContext().collectionAccumulator();
+    Summary read =
+        rows(Set.of(), new Unreadable(unreadable))
+            .mapPartitions(
+                rows -> {
+                  long count = 0;
+                  long digest = 0;
+                  for (; rows.hasNext(); count++) {
+                    digest += rows.next().hash();
+                  }
+                  return List.of(new Summary(count, digest, 0, List.of())).iterator();
+                })
+            .fold(Summary.NONE, Summary::plus);
+    return unreadable.value().stream().reduce(read, Summary::plus);
+  }
+
+  /** Returns the readable rows, spelling out those with the wanted hashes. */
+  JavaRDD<HashedRow> rows(Set<Long> wanted) throws Exception {
+    return rows(wanted, new Unreadable(spark.sparkContext().collectionAccumulator()));
+  }
+
+  private JavaRDD<HashedRow> rows(Set<Long> wanted, ReadObserver observer) throws Exception {
+    StructType type = columns;
+    return Frames.map(
+        SliceRows.of(spark, destination.readBack(), type, observer).frame(spark, type),
+        encoded -> new Hashing(encoded, type, wanted));
+  }
+
+  private record Unreadable(CollectionAccumulator<Summary> summaries) implements ReadObserver {
+    @Override
+    public Part start(int part) {
+      return new Part() {
+        private Summary seen = Summary.NONE;
+
+        @Override
+        public void reject(BadRowException bad) {
+          seen = seen.plus(new Summary(0, 0, 1, List.of(bad.position() + ": " + bad.reason())));
+        }
+
+        @Override
+        public void warn(String message) {
+          // A column that older rows lack is null there, as it was in the rows that were sealed.
+        }
+
+        @Override
+        public void finish(long rows) {
+          summaries.add(seen);
+        }
+      };
+    }
+  }
+
+  private static final class Hashing implements Iterator<HashedRow> {
+    private final EncodedRows rows;
+    private final Set<Long> wanted;
+    private final BinaryValues values;
+    private final RowHasher hasher;
+    private final RowJson json;
+    private byte[] buffer = new byte[0];
+    private boolean more;
+
+    Hashing(EncodedRows rows, StructType columns, Set<Long> wanted) {
+      this.rows = rows;
+      this.wanted = wanted;
+      values = new BinaryValues(columns);
+      hasher = new RowHasher(columns);
+      json = new RowJson(columns);
+      more = rows.next();
+    }
+
+    @Override
+    public boolean hasNext() {
+      return more;
+    }
+
+    @Override
+    public HashedRow next() {
+      buffer = buffer.length < rows.size() ? new byte[rows.size()] : buffer;
+      rows.copyTo(buffer, 0);
+      long hash = hasher.hash(values.at(buffer, 0));
+      HashedRow row =
+          new HashedRow(
+              hash,
+              !wanted.isEmpty() && wanted.contains(hash)
+                  ? json.of(Arrays.copyOf(buffer, rows.size()))
+                  : null);
+      more = rows.next();
+      return row;
+    }
+  }
+}

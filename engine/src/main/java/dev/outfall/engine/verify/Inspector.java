@@ -1,0 +1,126 @@
+package dev.outfall.engine.verify;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.model.Text;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.api.source.Feed;
+import dev.outfall.api.source.FeedContext;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.flow.SourceWatch;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Columns;
+import dev.outfall.engine.plan.Declarations;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.plan.Planner;
+import dev.outfall.engine.plan.Relations;
+import dev.outfall.engine.plan.SinkFactory;
+import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.spark.SliceRows;
+import dev.outfall.engine.storage.LocalLocation;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** Answers a user's query over a pipeline's sources, views, sinks and dead letters. */
+public final class Inspector {
+  private final Workspace workspace;
+  private final Callable<Plan> planner;
+
+  /**
+   * Prepares to answer one query.
+   *
+   * @param planner plans the pipeline in a session of its own
+   */
+  public Inspector(Workspace workspace, Callable<Plan> planner) {
+    this.workspace = workspace;
+    this.planner = planner;
+  }
+
+  public Dataset<Row> query(Text sql) {
+    Map<String, Relations.Table> tables = new LinkedHashMap<>();
+    tables.put(Declarations.DEAD_LETTERS, () -> Optional.of(DeadLetterTable.read(workspace)));
+    SinkFactory.all(workspace)
+        .forEach(sink -> tables.put(sink.key(), () -> Optional.of(readBack(sink))));
+    return new Planner(workspace, Map.of()).planQuery(sql, tables, this::readWhole);
+  }
+
+  private Dataset<Row> readBack(SinkFactory factory) {
+    try {
+      StructType columns = Columns.sealedBy(Outbox.open(workspace.storage().flows(factory.key())));
+      if (columns.isEmpty()) {
+        // Nothing was delivered yet, so only the plan knows the columns.
+        columns =
+            planner.call().sinks().stream()
+                .filter(sink -> sink.factory().key().equals(factory.key()))
+                .findFirst()
+                .orElseThrow()
+                .columns();
+      }
+      try (Sink sink = factory.create(columns)) {
+        if (!(sink instanceof ReadBack readable)) {
+          throw new RefusedException(
+              "the "
+                  + factory.connector()
+                  + " connector of sink '"
+                  + factory.name()
+                  + "' cannot read its rows back",
+              "add a sink with connector = 'memory'");
+        }
+        return SliceRows.of(
+                workspace.spark(),
+                readable.readBack(),
+                columns,
+                SourceWatch.silent(factory.name(), false))
+            .frame(workspace.spark(), columns);
+      }
+    } catch (Exception e) {
+      throw Failure.unchecked(e);
+    }
+  }
+
+  /** Reads what a source has now, as a new flow would, and leaves no trace in the storage. */
+  private Dataset<Row> readWhole(PlannedSource source) {
+    SparkSession spark = workspace.spark();
+    Dataset<Row> all = SliceRows.empty(spark).frame(spark, source.columns());
+    try {
+      Location scratch = LocalLocation.of(Files.createTempDirectory("outfall-"));
+      try (Feed feed = source.source().open(new Preview(source.columns(), scratch))) {
+        String from = null;
+        for (Optional<String> to = feed.advance(null); to.isPresent(); to = feed.advance(from)) {
+          SourceWatch watch = SourceWatch.silent(source.name(), source.keepsDeadLetters());
+          all =
+              all.union(
+                  SliceRows.of(spark, feed.read(from, to.get()), source.columns(), watch)
+                      .frame(spark, source.columns()));
+          from = to.get();
+        }
+        return all;
+      } finally {
+        scratch.delete();
+      }
+    } catch (Exception e) {
+      throw Failure.unchecked(e);
+    }
+  }
+
+  private record Preview(StructType columns, Location state) implements FeedContext {
+    @Override
+    public boolean continuous() {
+      return false;
+    }
+
+    @Override
+    public void warn(String message) {
+      // A run gives the same warnings, and a query's output has no place for them.
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.outfall.engine.verify;
+
+import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Columns;
+import dev.outfall.engine.plan.SinkFactory;
+import dev.outfall.engine.plan.Workspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+
+/** Compares each destination with the digest of what was committed to it. It changes nothing. */
+public final class Verifier {
+  private final Workspace workspace;
+
+  /** A declared sink, set up for the columns that it has sealed. */
+  private record Subject(SinkFactory factory, List<Outbox> outboxes, StructType columns) {
+    long committed() {
+      return outboxes.stream().mapToLong(outbox -> outbox.cursor().committed()).sum();
+    }
+  }
+
+  public Verifier(Workspace workspace) {
+    this.workspace = workspace;
+  }
+
+  public List<Verdict> verify() throws IOException {
+    List<Verdict> verdicts = new ArrayList<>();
+    for (SinkFactory factory : SinkFactory.all(workspace)) {
+      // Opened only now, so that a live run has as little time as possible to move on.
+      List<Outbox> own = Outbox.open(workspace.storage().flows(factory.key()));
+      Subject subject = new Subject(factory, own, Columns.sealedBy(own));
+      try {
+        verdicts.add(verify(subject));
+      } catch (InvalidPipelineException e) {
+        throw e;
+      } catch (Exception e) {
+        Failure failure = Failure.of(e).map(workspace.declarations().secrets()::hide);
+        if (failure.kind() == Failure.Kind.BUG) {
+          throw new AssertionError("Cannot verify sink: " + factory.name(), e);
+        }
+        verdicts.add(
+            Verdict.unknown(
+                factory.name(),
+                subject.committed(),
+                "cannot read the destination: " + failure.message().lines().findFirst().orElse(""),
+                true));
+      }
+    }
+    return verdicts;
+  }
+
+  private Verdict verify(Subject own) throws Exception {
+    String name = own.factory().name();
+    if (own.columns().isEmpty()) {
+      return Verdict.unknown(name, 0, "this storage has delivered nothing to it yet", false);
+    }
+    Subject all = withNeighbours(own);
+    try (Sink sink = own.factory().create(all.columns())) {
+      if (!(sink instanceof ReadBack readable)) {
+        return Verdict.unknown(
+            name,
+            own.committed(),
+            "the " + own.factory().connector() + " connector cannot read its rows back",
+            false);
+      }
+      Optional<String> why = readable.whyIncomplete();
+      if (why.isEmpty() && isAhead(sink, all)) {
+        why =
+            Optional.of(
+                "a batch is being delivered, or a run was interrupted: run the pipeline, then"
+                    + " verify again");
+      }
+      if (why.isPresent()) {
+        return Verdict.unknown(name, own.committed(), why.get(), false);
+      }
+      Verdict verdict =
+          compare(name, all, new Contents(workspace.spark(), readable, all.columns()));
+      return verdict.verdict() == Verdict.Result.DIFFERS && isAhead(sink, all)
+          ? Verdict.unknown(name, own.committed(), "a run delivered to it while it was read", false)
+          : verdict;
+    }
+  }
+
+  /** Adds the other sinks that have delivered to the same target, whose rows belong there too. */
+  private Subject withNeighbours(Subject own) throws IOException {
+    Set<String> targets =
+        own.outboxes().stream()
+            .filter(outbox -> outbox.cursor().committed() > 0)
+            .map(outbox -> outbox.cursor().target())
+            .collect(Collectors.toSet());
+    List<Outbox> outboxes = new ArrayList<>(own.outboxes());
+    for (SinkFactory other : SinkFactory.all(workspace)) {
+      if (!other.key().equals(own.factory().key())) {
+        Outbox.open(workspace.storage().flows(other.key())).stream()
+            .filter(outbox -> targets.contains(outbox.cursor().target()))
+            .forEach(outboxes::add);
+      }
+    }
+    return new Subject(own.factory(), outboxes, Columns.sealedBy(outboxes));
+  }
+
+  /** Tells whether the destination holds a batch that this storage sealed and has yet to count. */
+  private boolean isAhead(Sink sink, Subject subject) throws Exception {
+    for (Outbox outbox : subject.outboxes()) {
+      for (Receipt receipt : sink.receipts(outbox.folder().id(workspace.pipelineName())).values()) {
+        if (receipt.batch() > outbox.cursor().batch()
+            && Outbox.open(outbox.folder())
+                .last()
+                .filter(
+                    last ->
+                        last.generation() == receipt.generation()
+                            && last.batch() >= receipt.batch())
+                .isPresent()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private Verdict compare(String name, Subject subject, Contents contents) throws Exception {
+    long expected = subject.committed();
+    Contents.Summary found = contents.summarize();
+    if (found.rows() == expected
+        && found.unreadable() == 0
+        && found.digest()
+            == subject.outboxes().stream().mapToLong(outbox -> outbox.cursor().digest()).sum()) {
+      long pending = subject.outboxes().stream().mapToLong(outbox -> outbox.backlog().rows()).sum();
+      return Verdict.ok(name, expected, pending == 0 ? null : pending + " more rows are pending");
+    }
+    long total = found.rows() + found.unreadable();
+    Optional<Difference> exact = Difference.of(workspace.spark(), subject.outboxes(), contents);
+    if (exact.isPresent()) {
+      Difference difference = exact.get();
+      List<String> unexpected =
+          Stream.concat(found.unreadableSamples().stream(), difference.unexpectedRows().stream())
+              .limit(Difference.SAMPLES)
+              .toList();
+      return new Verdict(
+          name,
+          Verdict.Result.DIFFERS,
+          expected,
+          total,
+          difference.missing(),
+          difference.unexpected() + found.unreadable(),
+          difference.missingRows(),
+          unexpected,
+          null,
+          false);
+    }
+    return new Verdict(
+        name,
+        Verdict.Result.DIFFERS,
+        expected,
+        total,
+        null,
+        null,
+        List.of(),
+        found.unreadableSamples(),
+        "the digests differ; the rows cannot be named, since their batches are no longer kept",
+        false);
+  }
+}
