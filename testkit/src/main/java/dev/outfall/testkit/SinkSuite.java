@@ -1,0 +1,352 @@
+package dev.outfall.testkit;
+
+import static dev.outfall.testkit.SinkTrial.ROWS;
+import static dev.outfall.testkit.SinkTrial.SINK;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.api.sink.SinkConnector;
+import dev.outfall.api.sink.Terms;
+import dev.outfall.engine.Run;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.engine.verify.Verdict;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * The tests that every sink passes. Extend it, and say how to make a destination. A sink cannot opt
+ * out of a test: only what its own terms rule out is skipped, and each lack must be refused.
+ */
+@SuppressWarnings("NullAway.Init") // JUnit sets the fields before each test.
+public abstract class SinkSuite {
+  private SinkTrial trial;
+  private Terms terms;
+
+  /**
+   * Makes a new, empty destination.
+   *
+   * @param pipeline the test's pipeline, whose folder relative paths start at
+   */
+  protected abstract SinkFixture newDestination(TestPipeline pipeline) throws Exception;
+
+  @BeforeEach
+  final void openDestination(@TempDir Path folder) throws Exception {
+    TestPipeline pipeline = new TestPipeline(folder);
+    trial = new SinkTrial(pipeline, newDestination(pipeline));
+    terms = trial.planned().terms();
+  }
+
+  @AfterEach
+  final void closeDestination() throws Exception {
+    if (trial != null) {
+      trial.destination().close();
+    }
+  }
+
+  @Test
+  final void deliversEachRowOnceAcrossRuns() throws Exception {
+    trial.feed(25, ROWS).run().succeeded();
+    trial.feed(25, ROWS).run().succeeded();
+    trial.feed(30, ROWS).run().succeeded();
+    trial.assertDelivered(30, Guarantee.EXACTLY_ONCE);
+    trial.assertVerified();
+  }
+
+  @Test
+  final void keepsEqualRows() throws Exception {
+    trial.feed(3, "SELECT IF(id = 0, 10, 20) AS amount FROM numbers").run().succeeded();
+    assertThat(trial.lines("amount INT")).containsExactlyInAnyOrder("10", "20", "20");
+    trial.assertVerified();
+  }
+
+  @Test
+  final void takesSeveralFlowsByColumnName() throws Exception {
+    trial
+        .pipeline()
+        .sql(
+            SinkTrial.source(4)
+                + "CREATE SINK "
+                + SINK
+                + " "
+                + trial.with()
+                + "CREATE FLOW low AS INSERT INTO subject BY NAME SELECT id, 'low' AS name FROM"
+                + " numbers WHERE id < 2;CREATE FLOW high AS INSERT INTO subject BY NAME SELECT"
+                + " 'high' AS NAME, id FROM numbers WHERE id >= 2;")
+        .run()
+        .succeeded();
+    assertThat(trial.lines("id BIGINT, name STRING"))
+        .containsExactlyInAnyOrder("0|low", "1|low", "2|high", "3|high");
+    trial.assertVerified();
+  }
+
+  @Test
+  final void deliversLargeBatchesInTasks() throws Exception {
+    trial
+        .pipeline()
+        .sql(
+            "CREATE SOURCE numbers WITH (connector = 'numbers', rows = 4000, shard = 2000); CREATE"
+                + " SINK "
+                + SINK
+                + " AS SELECT id, concat('row ', id) AS name, concat_ws('', transform(sequence(1,"
+                + " 5), n -> sha2(concat(id, '/', n), 256))) AS token FROM numbers "
+                + trial.with())
+        .run()
+        .succeeded();
+    trial.assertDelivered(4000, Guarantee.EXACTLY_ONCE);
+    trial.assertVerified();
+  }
+
+  @Test
+  final void keepsEveryTypeExactlyOrRefusesItByName() throws Exception {
+    keepsOrRefuses(Samples.TYPES);
+  }
+
+  @Test
+  final void keepsAwkwardNamesOrRefusesThem() throws Exception {
+    keepsOrRefuses(Samples.NAMES);
+  }
+
+  @Test
+  final void refusesTypesThatAreNotCarried() throws Exception {
+    for (Map.Entry<String, String> type : Samples.NOT_CARRIED.entrySet()) {
+      assertThat(
+              trial
+                  .feed(
+                      1, "SELECT id, " + type.getValue() + " AS " + type.getKey() + " FROM numbers")
+                  .run()
+                  .refused())
+          .contains("column '" + type.getKey() + "'");
+    }
+    assertThat(trial.destination().rows()).isEmpty();
+  }
+
+  @Test
+  final void takesAnAddedColumnAndNullsARemovedOne() throws Exception {
+    trial.feed(1, "SELECT id, 'a' AS name FROM numbers").run().succeeded();
+    trial.feed(2, "SELECT 7 AS added, id, 'b' AS name FROM numbers").run().succeeded();
+    trial.feed(3, "SELECT id, 8 AS added FROM numbers").run().succeeded();
+    assertThat(trial.lines("id BIGINT, name STRING, added INT"))
+        .containsExactlyInAnyOrder("0|a|null", "1|b|7", "2|null|8");
+    trial.assertVerified();
+  }
+
+  @Test
+  final void deliversAPendingBatchAfterItsColumnsChanged() throws Exception {
+    trial
+        .feed(1, "SELECT id FROM numbers")
+        .run(Fault.crash(Step.BEFORE_BEGIN, 1))
+        .failed(Failure.Kind.BUG);
+    trial.feed(2, "SELECT id, 7 AS added FROM numbers").run().succeeded();
+    assertThat(trial.lines("id BIGINT, added INT")).containsExactlyInAnyOrder("0|null", "1|7");
+    trial.assertVerified();
+  }
+
+  @Test
+  final void widensATypeOrRefusesItByName() throws Exception {
+    trial.feed(1, "SELECT id, 1 AS amount FROM numbers").run().succeeded();
+    Outcome widened = trial.feed(2, "SELECT id, 9007199254740993 AS amount FROM numbers").run();
+    if (widened.failures().isEmpty()) {
+      assertThat(trial.lines("id BIGINT, amount BIGINT"))
+          .containsExactlyInAnyOrder("0|1", "1|9007199254740993");
+    } else {
+      assertThat(widened.refused()).contains("'amount'");
+      assertThat(trial.lines("id BIGINT, amount BIGINT")).containsExactly("0|1");
+    }
+    trial.assertVerified();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Step.class)
+  final void survivesACrash(Step step) throws Exception {
+    // The second arrival has something before it to repeat and something after it to lose.
+    Fault crash =
+        Fault.crash(step, step == Step.BEFORE_PREPARE || step == Step.AFTER_PREPARE ? 1 : 2);
+    assertThat(trial.feed(25, ROWS).run(crash).failed(Failure.Kind.BUG)).contains("injected crash");
+    trial.feed(25, ROWS).run().succeeded();
+    trial.assertDelivered(25, terms.guarantee());
+    trial.assertVerified();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"AFTER_WRITE", "AFTER_COMMIT"})
+  final void retriesWithinTheRunAfterALostConnectionOrReply(Step step) throws Exception {
+    Fault outage = Fault.outage(step, 2);
+    assertThat(trial.feed(25, ROWS).run(outage).succeeded().warnings())
+        .anyMatch(warning -> warning.contains("injected outage"));
+    trial.assertDelivered(25, terms.guarantee());
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BEFORE_BEGIN", "BEFORE_COMMIT"})
+  final void letsOneOfTwoRacingWritersCommit(Step step, @TempDir Path elsewhere) throws Exception {
+    trial.feed(10, ROWS).run(Fault.crash(Step.BEFORE_BEGIN, 1)).failed(Failure.Kind.BUG);
+    SinkTrial.copyStorage(trial.pipeline().storage(), elsewhere.resolve("copy"));
+    SinkTrial rival =
+        new SinkTrial(trial.pipeline().twin(elsewhere.resolve("copy")), trial.destination());
+    CountDownLatch both = new CountDownLatch(2);
+    Failure.Action meet =
+        () -> {
+          both.countDown();
+          // Where the destination locks the lane, the rival cannot get this far until we commit.
+          boolean unused = both.await(step == Step.BEFORE_BEGIN ? 30 : 1, TimeUnit.SECONDS);
+        };
+    List<Fault> meetings = List.of(Fault.at(step, 1, meet), Fault.at(step, 1, meet));
+    CompletableFuture<Outcome> other =
+        CompletableFuture.supplyAsync(
+            () -> rival.feed(10, ROWS).run(Run.Extent.PENDING, meetings.get(1)),
+            work -> new Thread(work).start());
+    trial.feed(10, ROWS).run(Run.Extent.PENDING, meetings.get(0)).succeeded();
+    other.get().succeeded();
+    assertThat(meetings)
+        .filteredOn(Fault::fired)
+        .hasSizeGreaterThanOrEqualTo(step == Step.BEFORE_BEGIN ? 2 : 1);
+    trial.assertDelivered(10, terms.guarantee());
+    rival.assertDelivered(10, terms.guarantee());
+  }
+
+  @Test
+  final void refusesStorageThatIsOlderOrNew(@TempDir Path elsewhere) throws Exception {
+    assumeTrue(
+        terms.guarantee() == Guarantee.EXACTLY_ONCE, "an at-least-once sink keeps no receipts");
+    trial.feed(5, ROWS).run().succeeded();
+    SinkTrial.copyStorage(trial.pipeline().storage(), elsewhere.resolve("older"));
+    trial.feed(10, ROWS).run().succeeded();
+    assertThat(trial.feed(20, ROWS).storage(elsewhere.resolve("older")).run().refused())
+        .contains("older copy");
+    LocalLocation.of(elsewhere.resolve("older/sinks/" + SINK + "/flows")).delete();
+    assertThat(trial.feed(20, ROWS).run().refused())
+        .contains("storage was deleted", "restore the storage");
+    assertThat(trial.destination().rows()).hasSize(10);
+  }
+
+  @Test
+  final void refusesADestinationThatLostItsRows() throws Exception {
+    assumeTrue(
+        terms.guarantee() == Guarantee.EXACTLY_ONCE, "an at-least-once sink keeps no receipts");
+    trial.feed(5, ROWS).run().succeeded();
+    trial.destination().erase();
+    assertThat(trial.feed(10, ROWS).run().refused()).contains("no longer holds batch 0");
+    assertThat(trial.destination().rows()).isEmpty();
+  }
+
+  @Test
+  final void verifyNoticesAValueChangedByHand() throws Exception {
+    PlannedSink planned = trial.planned();
+    trial.feed(3, ROWS).run().succeeded();
+    try (Sink sink = planned.factory().create(planned.columns())) {
+      if (!(sink instanceof ReadBack)) {
+        assertThat(trial.pipeline().verify(SINK).verdict()).isEqualTo(Verdict.Result.UNKNOWN);
+        return;
+      }
+    }
+    trial.destination().tamper();
+    Verdict verdict = trial.pipeline().verify(SINK);
+    assertThat(verdict.verdict()).isEqualTo(Verdict.Result.DIFFERS);
+    assertThat(Arrays.asList(verdict.missing(), verdict.unexpected())).containsExactly(1L, 1L);
+    assertThat(verdict.missingRows()).singleElement().asString().contains("\"name\":\"row 1\"");
+  }
+
+  @Test
+  final void stopsAtABadRowAndThenSetsItAsideOnce() throws Exception {
+    Optional<String> bad = trial.destination().unacceptableText();
+    assumeTrue(bad.isPresent(), "this destination takes every text");
+    String query = "SELECT id, IF(id = 2, " + bad.orElseThrow() + ", 'fine') AS name FROM numbers";
+    assertThat(trial.feed(4, query).run().refused())
+        .contains("\"id\":2", "name", "on_error = 'dead_letter'");
+    assertThat(trial.destination().rows()).isEmpty();
+    trial
+        .feed(4, query, "on_error = 'dead_letter'")
+        .run(Fault.crash(Step.BEFORE_COMMIT, 1))
+        .failed(Failure.Kind.BUG);
+    trial.feed(4, query, "on_error = 'dead_letter'").run().succeeded();
+    assertThat(trial.lines("id BIGINT")).containsExactlyInAnyOrder("0", "1", "3");
+    assertThat(
+            trial
+                .pipeline()
+                .lines("SELECT origin, get_json_object(record, '$.id') FROM dead_letters"))
+        .containsExactly(SINK + "|2");
+    assertThat(trial.pipeline().status(SINK))
+        .extracting(Status.SinkStatus::committed, Status.SinkStatus::rejected)
+        .containsExactly(3L, 1L);
+    trial.assertVerified();
+  }
+
+  @Test
+  final void refusesEachModeAndGuaranteeThatItLacks() throws Exception {
+    String name = trial.planned().factory().connector();
+    SinkConnector connector =
+        trial.pipeline().connectors().sinks().stream()
+            .filter(sink -> sink.name().equals(name))
+            .findFirst()
+            .orElseThrow();
+    assertThat(connector.modes()).containsKey(Mode.APPEND);
+    for (Mode mode : Mode.values()) {
+      if (!connector.modes().containsKey(mode)) {
+        assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
+            .contains("has no mode '" + mode + "'");
+      }
+    }
+    assertThat(trial.feed(1, ROWS, "guarantee = 'exactly-once'").problems())
+        .hasSize(terms.guarantee() == Guarantee.EXACTLY_ONCE ? 0 : 1);
+    assertThat(trial.destination().rows()).isEmpty();
+  }
+
+  private void keepsOrRefuses(List<Samples.Sample> samples) throws Exception {
+    List<Samples.Sample> kept = new ArrayList<>(samples);
+    for (Samples.Sample sample : samples) {
+      if (trial.destination().refusedColumns().contains(sample.name())) {
+        kept.remove(sample);
+        assertThat(
+                trial
+                    .feed(Samples.ROWS, "SELECT id, " + sample.expression() + " FROM numbers")
+                    .run()
+                    .refused())
+            .contains("'" + sample.name() + "'");
+      }
+    }
+    String columns =
+        kept.stream()
+            .map(Samples.Sample::expression)
+            .collect(Collectors.joining(", ", "SELECT id, ", " FROM "));
+    trial.feed(Samples.ROWS, columns + "numbers").run().succeeded();
+    Dataset<Row> computed =
+        SharedSpark.session().sql(columns + "range(" + Samples.ROWS + ") ORDER BY id");
+    List<Map<String, @Nullable Object>> found =
+        trial.read(computed.schema()).stream()
+            .sorted(Comparator.comparing(row -> String.valueOf(row.get("id"))))
+            .toList();
+    assertThat(found).hasSize(Samples.ROWS);
+    List<Row> expected = computed.collectAsList();
+    for (int i = 0; i < Samples.ROWS; i++) {
+      assertThat(found.get(i))
+          .containsExactlyInAnyOrderEntriesOf(Canonical.struct(computed.schema(), expected.get(i)));
+    }
+    trial.assertVerified();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.outfall.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.status.Status;
+import dev.outfall.engine.verify.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One destination with a pipeline that feeds it numbered rows: what the suite's tests start from.
+ */
+record SinkTrial(TestPipeline pipeline, SinkFixture destination) {
+  static final String SINK = "subject";
+
+  /** A column that differs each time it is computed, so a batch computed twice cannot pass. */
+  static final String ROWS = "SELECT id, concat('row ', id) AS name, uuid() AS token FROM numbers";
+
+  /** Declares a sink of the query, over this many numbers in batches of 10 with two shards each. */
+  TestPipeline feed(long rows, String query, String... options) {
+    return pipeline.sql(
+        source(rows) + "CREATE SINK " + SINK + " AS " + query + " " + with(options));
+  }
+
+  static String source(long rows) {
+    return "SET pipeline.name = suite; CREATE SOURCE numbers WITH (connector = 'numbers', rows = "
+        + rows
+        + ", batch = 10, shard = 5);\n";
+  }
+
+  String with(String... options) {
+    return Stream.concat(Stream.of(TestPipeline.options(destination.options())), Stream.of(options))
+        .collect(Collectors.joining(", ", "WITH (", ");\n"));
+  }
+
+  PlannedSink planned() throws IOException {
+    return feed(0, ROWS).engine().validate().sinks().get(0);
+  }
+
+  /** Reads these columns with the destination's own client, in canonical form. */
+  List<Map<String, @Nullable Object>> read(StructType columns) throws Exception {
+    return destination.rows().stream().map(row -> Canonical.struct(columns, row)).toList();
+  }
+
+  /** Reads these columns, each row as its values joined by "|". */
+  List<String> lines(String columns) throws Exception {
+    return read(StructType.fromDDL(columns)).stream()
+        .map(row -> row.values().stream().map(String::valueOf).collect(Collectors.joining("|")))
+        .toList();
+  }
+
+  /** Asserts that the rows of {@link #ROWS} arrived as the sink's guarantee says. */
+  void assertDelivered(long rows, Guarantee guarantee) throws Exception {
+    List<String> expected = LongStream.range(0, rows).mapToObj(id -> id + "|row " + id).toList();
+    List<String> found = lines("id BIGINT, name STRING");
+    assertThat(guarantee == Guarantee.EXACTLY_ONCE ? found : found.stream().distinct().toList())
+        .containsExactlyInAnyOrderElementsOf(expected);
+    Status.SinkStatus status = pipeline.status(SINK);
+    assertThat(List.of(status.attempted(), status.committed(), status.pending(), status.rejected()))
+        .containsExactly(rows, rows, 0L, 0L);
+  }
+
+  /** Asserts that {@code verify} agrees, or says that it cannot tell if the sink cannot be read. */
+  void assertVerified() throws Exception {
+    Verdict verdict = pipeline.verify(SINK);
+    if (verdict.verdict() == Verdict.Result.UNKNOWN) {
+      assertThat(verdict.detail()).contains("cannot read its rows back");
+    } else {
+      assertThat(verdict.verdict()).as("%s", verdict).isEqualTo(Verdict.Result.OK);
+    }
+  }
+
+  /** Copies a storage folder. A sink's home is part of its destination, so the copies share it. */
+  static void copyStorage(Path from, Path to) throws IOException {
+    Path home = from.resolve("sinks/" + SINK + "/home");
+    Files.createDirectories(home);
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.filter(file -> !file.startsWith(home)).toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
+      }
+    }
+    Files.createSymbolicLink(to.resolve(from.relativize(home)), home);
+  }
+}
