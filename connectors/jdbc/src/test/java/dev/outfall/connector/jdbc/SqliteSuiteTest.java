@@ -1,0 +1,12 @@
+package dev.outfall.connector.jdbc;
+
+import dev.outfall.testkit.SinkFixture;
+import dev.outfall.testkit.SinkSuite;
+import dev.outfall.testkit.TestPipeline;
+
+class SqliteSuiteTest extends SinkSuite {
+  @Override
+  protected SinkFixture newDestination(TestPipeline pipeline) {
+    return new SqliteFixture(pipeline.folder());
+  }
+}
