@@ -35,10 +35,13 @@ final class CopyWriter {
   private static final Pattern ROW_AT_FAULT =
       Pattern.compile("(?!22P0[34]|2200H)2[23]...|P0001|54001");
 
-  /** The routines that find an index row too large. Their SQLSTATE also serves for outages. */
-  private static final Pattern INDEX_ROW_CHECK =
+  /**
+   * The routines that find a row too large for its table or an index. Their SQLSTATE also serves
+   * for outages.
+   */
+  private static final Pattern SIZE_CHECK =
       Pattern.compile(
-          "index_form_tuple.*|_bt_check_third_page|_hash_doinsert|GinFormTuple|gistSplit");
+          "RelationGetBufferForTuple|index_form_tuple.*|_bt_check_third_page|_hash_doinsert|GinFormTuple|gistSplit");
 
   private static final Pattern COLUMN_IN_CONTEXT =
       Pattern.compile("(?m)^COPY .*, line \\d+, column (.*)$");
@@ -146,7 +149,7 @@ final class CopyWriter {
     ServerErrorMessage error = failure.getServerErrorMessage();
     if (error == null
         || !(ROW_AT_FAULT.matcher(String.valueOf(error.getSQLState())).matches()
-            || INDEX_ROW_CHECK.matcher(String.valueOf(error.getRoutine())).matches())) {
+            || SIZE_CHECK.matcher(String.valueOf(error.getRoutine())).matches())) {
       return Optional.empty();
     }
     Matcher column = COLUMN_IN_CONTEXT.matcher(String.valueOf(error.getWhere()));

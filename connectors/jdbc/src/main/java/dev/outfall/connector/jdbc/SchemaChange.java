@@ -3,6 +3,7 @@ package dev.outfall.connector.jdbc;
 import dev.outfall.api.RefusedException;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
+import org.sqlite.SQLiteErrorCode;
 
 /**
  * One statement that makes the database ready.
@@ -19,7 +20,7 @@ record SchemaChange(String purpose, String sql) {
     try {
       session.execute(sql);
     } catch (SQLException e) {
-      if (NEEDS_A_PERSON.matcher(String.valueOf(e.getSQLState())).matches()) {
+      if (needsAPerson(e)) {
         throw new RefusedException(
             "cannot "
                 + purpose
@@ -30,5 +31,12 @@ record SchemaChange(String purpose, String sql) {
       }
       throw e;
     }
+  }
+
+  /** SQLite has no SQLSTATE, and one code for any statement that it finds wrong. */
+  private static boolean needsAPerson(SQLException failure) {
+    return failure.getSQLState() == null
+        ? failure.getErrorCode() == SQLiteErrorCode.SQLITE_ERROR.code
+        : NEEDS_A_PERSON.matcher(failure.getSQLState()).matches();
   }
 }

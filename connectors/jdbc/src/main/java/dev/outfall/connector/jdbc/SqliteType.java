@@ -43,8 +43,7 @@ record SqliteType(Affinity affinity, boolean isRowId) {
   /** Returns the SQL type of a new column. */
   static String natural(DataType input) {
     return switch (Kind.of(input)) {
-      case BOOLEAN -> "BOOLEAN";
-      case BYTE, SHORT, INT, LONG -> "INTEGER";
+      case BOOLEAN, BYTE, SHORT, INT, LONG -> "INTEGER";
       case FLOAT, DOUBLE -> "REAL";
       case BINARY -> "BLOB";
       default -> "TEXT";

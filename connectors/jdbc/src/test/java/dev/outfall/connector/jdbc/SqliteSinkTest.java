@@ -1,6 +1,7 @@
 package dev.outfall.connector.jdbc;
 
 import static dev.outfall.connector.jdbc.Feeder.column;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,7 @@ import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.TestPipeline;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,9 +117,9 @@ class SqliteSinkTest {
         CREATE TABLE subject (key INTEGER NOT NULL PRIMARY KEY, id INT, shop TEXT NOT NULL DEFAULT 'main', next INT NOT NULL AS (id + 1)) STRICT;
         CREATE TRIGGER note AFTER INSERT ON subject BEGIN INSERT OR IGNORE INTO shops VALUES (new.shop); END;
         """);
-    feeder.query(2, "id").run().succeeded();
+    feeder.query(2, "id, true AS added").run().succeeded();
     assertThat(database.sqlite3("SELECT * FROM subject, shops"))
-        .containsExactly("1|0|main|1|main", "2|1|main|2|main");
+        .containsExactly("1|0|main|1|1|main", "2|1|main|2|1|main");
     feeder.assertVerified();
   }
 
@@ -154,6 +156,17 @@ class SqliteSinkTest {
     assertThatThrownBy(() -> sink().prepare(FLOW))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void refusesAColumnBeyondTheLimit() throws Exception {
+    database.sqlite3(
+        IntStream.range(0, 2000)
+            .mapToObj(i -> "c" + i)
+            .collect(joining(", ", "CREATE TABLE subject (", ")")));
+    assertThatThrownBy(() -> sink().prepare(FLOW))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("cannot add column 'f'", "too many columns");
   }
 
   @Test
