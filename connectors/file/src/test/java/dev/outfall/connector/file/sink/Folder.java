@@ -1,0 +1,117 @@
+package dev.outfall.connector.file.sink;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvParserSettings;
+import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.SinkFixture;
+import dev.outfall.testkit.server.PythonReaders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Period;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A sink's folder, read with Jackson, univocity or pyarrow. */
+record Folder(Path root, String format) implements SinkFixture {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
+  @Override
+  public Map<String, String> options() {
+    return Map.of("connector", "file", "path", root.toString(), "format", format);
+  }
+
+  /** Returns what a recursive pattern matches, even in hidden folders. */
+  List<Path> files() throws IOException {
+    return endingIn("." + format);
+  }
+
+  List<Path> endingIn(String ending) throws IOException {
+    if (!Files.exists(root)) {
+      return List.of();
+    }
+    try (Stream<Path> all = Files.walk(root)) {
+      return all.filter(path -> path.toString().endsWith(ending)).sorted().toList();
+    }
+  }
+
+  @Override
+  public List<Map<String, Object>> rows() throws IOException {
+    if (format.equals("parquet")) {
+      return PythonReaders.parquet(root).stream().map(Folder::withIntervals).toList();
+    }
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Path file : files()) {
+      rows.addAll(format.equals("json") ? json(file) : csv(file));
+    }
+    return rows;
+  }
+
+  @Override
+  public void tamper() throws IOException {
+    for (Path file : files()) {
+      if (format.equals("parquet")) {
+        PythonReaders.run(
+            """
+            import pyarrow.compute as pc, pyarrow.parquet as pq
+            table = pq.read_table(args[0])
+            names = pc.replace_substring(table['name'], 'row 1', 'changed')
+            pq.write_table(table.set_column(1, 'name', names), args[0])
+            """,
+            file.toString());
+      } else {
+        Files.writeString(file, Files.readString(file).replace("row 1", "changed"));
+      }
+    }
+  }
+
+  @Override
+  public void erase() throws IOException {
+    LocalLocation.of(root).delete();
+  }
+
+  @Override
+  public Optional<String> unacceptableText() {
+    return Optional.of("CAST(X'FF' AS STRING)");
+  }
+
+  private static List<Map<String, Object>> json(Path file) throws IOException {
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (String line : Files.readAllLines(file)) {
+      rows.add(JSON.readerForMapOf(Object.class).readValue(line));
+    }
+    return rows;
+  }
+
+  private static List<Map<String, Object>> csv(Path file) throws IOException {
+    CsvParserSettings settings = new CsvParserSettings();
+    settings.setEmptyValue("");
+    settings.setNormalizeLineEndingsWithinQuotes(false);
+    List<String[]> records = new CsvParser(settings).parseAll(Files.newBufferedReader(file));
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (String[] record : records.subList(1, records.size())) {
+      Map<String, Object> row = new HashMap<>();
+      for (int i = 0; i < record.length; i++) {
+        row.put(records.get(0)[i], record[i]);
+      }
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  /** Outside Spark, the suite's intervals are plain numbers. */
+  private static Map<String, Object> withIntervals(Map<String, Object> row) {
+    row.computeIfPresent("year_month", (name, n) -> Period.ofMonths(((Long) n).intValue()));
+    row.computeIfPresent("day_time", (name, n) -> Duration.of((Long) n, ChronoUnit.MICROS));
+    return row;
+  }
+}
