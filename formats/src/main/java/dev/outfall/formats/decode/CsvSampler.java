@@ -103,7 +103,7 @@ final class CsvSampler {
     private String example = "";
 
     void add(String text) {
-      boolean comma = numbers && NumberText.hasDecimalComma(text);
+      boolean comma = numbers && NumberText.isNumberWithComma(text);
       numbers = comma || (numbers && NumberText.digits(text, '.') >= 0);
       dates = dates && TimeText.isOtherNotation(text);
       example = example.isEmpty() && (comma || dates) ? text : example;
@@ -118,7 +118,8 @@ final class CsvSampler {
         throw refusal(
             column,
             "has a decimal comma or a thousands separator",
-            "set decimal_separator = ',' if it marks decimals, or '.' to keep such values as text");
+            "set decimal_separator = ',' if the comma marks decimals, or '.' to keep such values as"
+                + " text");
       }
       if (dates && (hasTime ? !hasTimePattern() : notation.dateFormat() == null)) {
         throw refusal(

@@ -27,7 +27,8 @@ final class Json {
 
   private static final Pattern PARSER_DETAIL =
       Pattern.compile(
-          "(?s)( \\(for \\w+ starting at| \\(start marker| \\(not recognized|: enable `|, from `|\n"
+          "(?s)( \\(for \\w+ starting at| \\(start marker| \\(not recognized|: enable `|: expected"
+              + " a valid value|, from `|\n"
               + ").*");
 
   private Json() {}

@@ -12,7 +12,8 @@ import org.apache.spark.sql.types.DecimalType;
 
 /** Reads numbers exactly: ASCII digits with a sign, a decimal separator and an exponent. */
 final class NumberText {
-  private static final Pattern WITH_COMMA = Pattern.compile("[-+]?[\\d.\\h]*+,\\d++");
+  private static final Pattern WITH_COMMA =
+      Pattern.compile("[-+]?[\\d.\\h]*+,\\d++|[-+]?\\d{1,3}(,\\d{3})++(\\.\\d+)?");
   private static final Pattern GROUPED = Pattern.compile("[-+]?\\d[\\d.,'\\h]*+");
 
   private final DataType type;
@@ -135,7 +136,7 @@ final class NumberText {
             && afterSign(text, end + 1) == end + 1);
   }
 
-  static boolean hasDecimalComma(String text) {
+  static boolean isNumberWithComma(String text) {
     return WITH_COMMA.matcher(text).matches();
   }
 

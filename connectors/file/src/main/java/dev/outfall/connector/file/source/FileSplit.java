@@ -1,0 +1,57 @@
+package dev.outfall.connector.file.source;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.NewColumnsException;
+import dev.outfall.api.source.Split;
+import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.Format;
+import dev.outfall.formats.decode.Input;
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+
+/** One whole file, which must hold what it held when its batch was chosen. */
+record FileSplit(Location location, FileVersion version, Format format, Columns columns)
+    implements Split {
+  @Override
+  public long size() {
+    return version.file().size();
+  }
+
+  @Override
+  public SplitReader open(Consumer<String> warnings) throws IOException {
+    FileVersion present = version.require(location);
+    CheckedInputStream bytes = new CheckedInputStream(location.open(), new CRC32C());
+    SplitReader rows =
+        format.open(
+            new Input(location.label(), bytes, version.file().folderValues()), columns, warnings);
+    return new SplitReader() {
+      @Override
+      public boolean next(RowBuilder row) throws Exception {
+        try {
+          if (rows.next(row)) {
+            return true;
+          }
+        } catch (BadRowException | RefusedException | NewColumnsException e) {
+          // What looks like a fault in the file may be a write that is under way.
+          present.require(location);
+          throw e;
+        }
+        if (bytes.getChecksum().getValue() != version.crc32c()) {
+          throw FileVersion.changed(location);
+        }
+        return false;
+      }
+
+      @Override
+      public void close() throws Exception {
+        rows.close();
+      }
+    };
+  }
+}

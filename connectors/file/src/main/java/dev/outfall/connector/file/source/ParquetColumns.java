@@ -1,0 +1,189 @@
+package dev.outfall.connector.file.source;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.Kind;
+import dev.outfall.formats.decode.BadValueException;
+import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.Names;
+import dev.outfall.formats.decode.Notation;
+import dev.outfall.formats.decode.TextDecoder;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Brings a Parquet file's columns into the wanted order and types, changing no value. */
+record ParquetColumns(String label, ZoneId zone) {
+  private static final Map<Kind, Integer> DIGITS =
+      Map.of(Kind.BYTE, 3, Kind.SHORT, 5, Kind.INT, 10, Kind.LONG, 19);
+
+  Column[] select(
+      StructType file,
+      Map<String, Optional<String>> folderValues,
+      Columns columns,
+      Consumer<String> warnings) {
+    StructField[] wanted = columns.schema().fields();
+    Column[] selected = fields(ParquetColumns::named, file, columns.schema(), "");
+    long own = Stream.of(selected).filter(Objects::nonNull).count();
+    Names names = new Names(columns.schema());
+    folderValues.forEach(
+        (name, text) -> {
+          int index = names.indexOf(name);
+          if (index >= 0 && selected[index] == null) {
+            selected[index] = literal(text, wanted[index]);
+          }
+        });
+    List<StructField> missing =
+        IntStream.range(0, wanted.length)
+            .filter(i -> selected[i] == null)
+            .mapToObj(i -> wanted[i])
+            .toList();
+    for (String name : file.fieldNames()) {
+      int twin = names.twinOf(name);
+      if (names.indexOf(name) < 0 && twin >= 0 && selected[twin] == null) {
+        throw Names.twinProblem(wanted[twin].name(), name).toRefusal(label);
+      }
+    }
+    if (own == 0 && !missing.isEmpty()) {
+      throw new RefusedException(
+          label + " has none of the source's columns",
+          "its columns are: " + String.join(", ", file.fieldNames()));
+    }
+    columns.allowMissing(missing, label, warnings);
+    return complete(selected, wanted);
+  }
+
+  /** Returns the wanted fields' values, with null for each that the file lacks. */
+  private Column[] fields(
+      Function<String, Column> access, StructType file, StructType wanted, String prefix) {
+    Names names = new Names(wanted);
+    Column[] values = new Column[wanted.size()];
+    for (StructField field : file.fields()) {
+      int index = names.indexOf(field.name());
+      if (index >= 0) {
+        StructField target = wanted.fields()[index];
+        if (values[index] != null) {
+          throw new RefusedException(
+              label + " has the column '" + prefix + target.name() + "' twice",
+              "rename one of them");
+        }
+        values[index] =
+            convert(
+                access.apply(field.name()),
+                field.dataType(),
+                target.dataType(),
+                prefix + target.name());
+      }
+    }
+    return values;
+  }
+
+  private static Column[] complete(Column[] values, StructField[] wanted) {
+    return IntStream.range(0, wanted.length)
+        .mapToObj(
+            i ->
+                (values[i] != null ? values[i] : functions.lit(null).cast(wanted[i].dataType()))
+                    .as(wanted[i].name()))
+        .toArray(Column[]::new);
+  }
+
+  private Column convert(Column value, DataType from, DataType to, String name) {
+    if (from.equals(to)) {
+      return value;
+    }
+    if (from instanceof StructType have && to instanceof StructType want) {
+      Column[] fields = complete(fields(value::getField, have, want, name + "."), want.fields());
+      return functions.when(value.isNotNull(), functions.struct(fields));
+    }
+    if (from instanceof ArrayType have && to instanceof ArrayType want) {
+      return functions.transform(
+          value,
+          (Column element) -> convert(element, have.elementType(), want.elementType(), name));
+    }
+    if (from instanceof MapType have && to instanceof MapType want) {
+      return functions.transform_values(
+          functions.transform_keys(
+              value, (k, v) -> convert(k, have.keyType(), want.keyType(), name)),
+          (k, v) -> convert(v, have.valueType(), want.valueType(), name));
+    }
+    if (widens(from, to) || (is(from, Kind.TIMESTAMP_NTZ) && is(to, Kind.TIMESTAMP))) {
+      return value.cast(to);
+    }
+    throw new RefusedException(
+        label + ": column '" + name + "' is " + from.sql() + " there, not " + to.sql(),
+        "declare it as " + from.sql() + " and CAST it in a query, or write the file again");
+  }
+
+  private Column literal(Optional<String> text, StructField column) {
+    try {
+      if (text.isPresent()) {
+        // Spark's cast would round a value that does not fit.
+        TextDecoder.of(column.dataType(), Notation.standard(zone)).check(text.get());
+      }
+    } catch (BadValueException e) {
+      throw e.in(column.name()).toRefusal(label);
+    }
+    Column value = functions.lit(text.orElse(null));
+    return is(column.dataType(), Kind.BINARY)
+        ? functions.unbase64(value)
+        : value.cast(column.dataType());
+  }
+
+  /** Returns the columns of two files, each with the wider type where one holds the other. */
+  static StructType merge(StructType first, StructType second) {
+    Names names = new Names(second);
+    StructType merged = new StructType();
+    for (StructField field : first.fields()) {
+      int index = names.indexOf(field.name());
+      DataType type = field.dataType();
+      DataType other = index < 0 ? type : second.fields()[index].dataType();
+      merged = merged.add(field.name(), widens(type, other) ? other : type);
+    }
+    return new Columns(merged, Columns.Basis.INFERRED).grownBy(second);
+  }
+
+  /** Drops what a file's writer noted of its columns, such as field ids. */
+  static StructType inferred(StructType columns) {
+    return DataTypes.createStructType(
+        Stream.of(columns.fields())
+            .map(field -> DataTypes.createStructField(field.name(), field.dataType(), true))
+            .toList());
+  }
+
+  private static Column named(String name) {
+    return functions.col("`" + name.replace("`", "``") + "`");
+  }
+
+  /** Tells whether every value of one type is a value of another. */
+  private static boolean widens(DataType from, DataType to) {
+    int digits = Kind.find(from).map(DIGITS::get).orElse(0);
+    if (to instanceof DecimalType want) {
+      int room = want.precision() - want.scale();
+      return from instanceof DecimalType have
+          ? have.scale() <= want.scale() && have.precision() - have.scale() <= room
+          : digits > 0 && digits <= room;
+    }
+    if (is(to, Kind.DOUBLE)) {
+      return is(from, Kind.FLOAT) || (digits > 0 && !is(from, Kind.LONG));
+    }
+    return digits > 0 && digits <= Kind.find(to).map(DIGITS::get).orElse(0);
+  }
+
+  private static boolean is(DataType type, Kind kind) {
+    return Kind.find(type).equals(Optional.of(kind));
+  }
+}

@@ -1,0 +1,188 @@
+package dev.outfall.connector.file.source;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Context;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.source.Slice;
+import dev.outfall.formats.decode.Columns;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/** Parquet files, which Spark reads. */
+final class ParquetFiles implements FileDecoding {
+  /** Up to this many bytes of small, neighbouring files share a task. */
+  private static final long RUN_BYTES = 32 << 20;
+
+  private static final String SPARK_SCHEMA_KEY = "org.apache.spark.sql.parquet.row.metadata";
+
+  /** Neighbouring files with the same columns and folder values, which one scan can read. */
+  private record Run(
+      StructType schema, Map<String, Optional<String>> folderValues, List<Location> files) {}
+
+  private final FileTree tree;
+  private final Context context;
+
+  /** Spark runs a job to find a file's columns, so it is asked once for each kind of footer. */
+  private final Map<String, StructType> schemas = new ConcurrentHashMap<>();
+
+  ParquetFiles(FileTree tree, Context context) {
+    this.tree = tree;
+    this.context = context;
+  }
+
+  @Override
+  public StructType infer(List<ListedFile> files) throws IOException {
+    StructType columns = new StructType();
+    for (ListedFile file : files) {
+      columns = ParquetColumns.merge(columns, schemaOf(tree.locate(file)));
+    }
+    return ParquetColumns.inferred(columns);
+  }
+
+  @Override
+  public Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings)
+      throws IOException {
+    List<Run> runs = runs(files);
+    StructType found =
+        runs.stream().map(Run::schema).reduce(new StructType(), ParquetColumns::merge);
+    for (Run run : runs) {
+      if (columns.basis() == Columns.Basis.INFERRED
+          && !columns.grownBy(run.schema()).equals(columns.schema())) {
+        columns.requireAll(ParquetColumns.inferred(found), run.files().get(0).label());
+      }
+    }
+    return new Slice.Frame(union(runs.stream().map(run -> frame(run, columns, warnings)).toList()));
+  }
+
+  private List<Run> runs(List<FileVersion> files) throws IOException {
+    List<Run> runs = new ArrayList<>();
+    Run run = null;
+    long bytes = 0;
+    for (FileVersion version : files) {
+      Location location = tree.locate(version.file());
+      version.require(location);
+      StructType schema = schemaOf(location);
+      Map<String, Optional<String>> values = version.file().folderValues();
+      bytes += version.file().size();
+      if (run == null
+          || bytes > RUN_BYTES
+          || !run.schema().equals(schema)
+          || !run.folderValues().equals(values)) {
+        run = new Run(schema, values, new ArrayList<>());
+        runs.add(run);
+        bytes = version.file().size();
+      }
+      run.files().add(location);
+    }
+    return runs;
+  }
+
+  private Dataset<Row> frame(Run run, Columns columns, Consumer<String> warnings) {
+    Dataset<Row> rows = reader().schema(run.schema()).parquet(paths(run.files()));
+    if (rows.inputFiles().length != run.files().size()) {
+      throw new RefusedException(
+          "Spark passes over " + run.files().get(0).label() + " or a file beside it, for its name",
+          "rename files that start with '.' or '_', or end in '._COPYING_'");
+    }
+    if (run.files().size() > 1) {
+      // Spark scans a run's largest file first.
+      Column file = rows.metadataColumn("_metadata");
+      rows =
+          rows.coalesce(1)
+              .sortWithinPartitions(
+                  file.getField("file_modification_time"),
+                  file.getField("file_path"),
+                  file.getField("row_index"));
+    }
+    String label =
+        run.files().get(0).label()
+            + (run.files().size() > 1
+                ? " (or one of the " + (run.files().size() - 1) + " after it)"
+                : "");
+    return rows.select(
+        new ParquetColumns(label, context.zone())
+            .select(run.schema(), run.folderValues(), columns, warnings));
+  }
+
+  /** Halves the list, since each union is analysed with all that is below it. */
+  private static Dataset<Row> union(List<Dataset<Row>> frames) {
+    int half = frames.size() / 2;
+    return half == 0
+        ? frames.get(0)
+        : union(frames.subList(0, half)).union(union(frames.subList(half, frames.size())));
+  }
+
+  private StructType schemaOf(Location file) throws IOException {
+    Configuration settings = context.spark().sparkContext().hadoopConfiguration();
+    HadoopInputFile input = HadoopInputFile.fromPath(hadoopPath(file), settings);
+    ParquetReadOptions schemaOnly =
+        HadoopReadOptions.builder(settings)
+            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
+            .build();
+    FileMetaData footer;
+    try (ParquetFileReader reader = ParquetFileReader.open(input, schemaOnly)) {
+      footer = reader.getFileMetaData();
+    } catch (RuntimeException e) {
+      throw new RefusedException(
+          file.label() + " is cut off or no Parquet file",
+          "replace it with a whole copy, or leave it out with a path such as 'folder/*.parquet'",
+          e);
+    }
+    String kind =
+        footer.getSchema() + footer.getKeyValueMetaData().getOrDefault(SPARK_SCHEMA_KEY, "");
+    try {
+      return schemas.computeIfAbsent(kind, key -> reader().parquet(paths(List.of(file))).schema());
+    } catch (Exception e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  private static RuntimeException unreadable(Location file, Exception e) throws IOException {
+    AnalysisException cause = ExceptionUtils.throwableOfType(e, AnalysisException.class);
+    if (cause == null) {
+      throw new IOException("Cannot read the columns of " + file.label(), e);
+    }
+    return new RefusedException(
+        "Spark cannot read " + file.label() + ": " + cause.getSimpleMessage(),
+        "write it with distinct column names and Spark's types, such as timestamps in microseconds,"
+            + " under a name that starts with neither '.' nor '_'",
+        e);
+  }
+
+  /**
+   * Returns a reader that takes no columns from folders' names, which it would type its own way.
+   */
+  private DataFrameReader reader() {
+    return context.spark().read().option("recursiveFileLookup", true);
+  }
+
+  /** Spark takes each path for a glob. */
+  private static String[] paths(List<Location> files) {
+    return files.stream()
+        .map(file -> hadoopPath(file).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0"))
+        .toArray(String[]::new);
+  }
+
+  private static org.apache.hadoop.fs.Path hadoopPath(Location file) {
+    return new org.apache.hadoop.fs.Path(file.uri());
+  }
+}

@@ -1,0 +1,216 @@
+package dev.outfall.connector.file.source;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.outfall.api.Diagnostic;
+import dev.outfall.testkit.Outcome;
+import dev.outfall.testkit.TestPipeline;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.List;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileSourceTest {
+  private static final String COLUMNS = "(id INT, name STRING)";
+
+  @TempDir Path folder;
+  private TestPipeline pipeline;
+
+  @BeforeEach
+  void makePipeline() {
+    pipeline = new TestPipeline(folder.resolve("project"));
+  }
+
+  private TestPipeline source(String columns, String options) {
+    return pipeline.sql(
+        "CREATE SOURCE src "
+            + columns
+            + " WITH (connector = 'file', "
+            + options
+            + ");"
+            + "CREATE SINK result FROM src WITH (connector = 'memory')");
+  }
+
+  private List<String> rows() {
+    return pipeline.lines("SELECT * FROM result ORDER BY 1");
+  }
+
+  private static byte[] gzip(String text) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(bytes)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return bytes.toByteArray();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {COLUMNS, ""})
+  void readsCsvAsPeopleSaveIt(String columns) throws IOException {
+    pipeline.write("in/a.csv", "id,name\n1,\"say \"\"hi\"\"\"\n\n,\n2,\"two\nlines\"");
+    pipeline.write("in/b.csv", "\uFEFFNAME,Id\r\nC:\\dir\\,3\r\n");
+    pipeline.write("in/c.csv.gz", gzip("id,name\n4,größe\n"));
+    source(columns, "path = 'in', format = 'csv'").run().succeeded();
+    assertThat(rows()).containsExactly("1|say \"hi\"", "2|two\nlines", "3|C:\\dir\\", "4|größe");
+  }
+
+  @Test
+  void namesEachOptionThatAFileNeedsEvenWithDeadLettersOn() throws IOException {
+    pipeline.write(
+        "in.csv",
+        "Umsatz März\nday;amount;note\n31.01.2024;1,5; größe \n01.02.2024;2,25;NA\n"
+            .getBytes(ISO_8859_1));
+    String columns = "(day DATE, amount DECIMAL(5,2), note STRING)";
+    String options = "path = 'in.csv', on_error = 'dead_letter'";
+    for (String next :
+        List.of(
+            "encoding = 'windows-1252'",
+            "skip_rows = 1",
+            "delimiter = ';'",
+            "dateFormat = 'dd.MM.yyyy'",
+            "decimal_separator = ','")) {
+      assertThat(source(columns, options).run().refused())
+          .contains("in.csv", "set " + next.split(" ", 2)[0]);
+      options += ", " + next;
+    }
+    options +=
+        ", nullValue = 'NA', ignoreLeadingWhiteSpace = true, ignoreTrailingWhiteSpace = true";
+    source(columns, options).run().succeeded();
+    assertThat(rows()).containsExactly("2024-01-31|1.50|größe", "2024-02-01|2.25|NULL");
+    assertThat(pipeline.lines("SELECT * FROM dead_letters")).isEmpty();
+  }
+
+  @Test
+  void readsTabsWithNoHeaderAndNoQuotes() throws IOException {
+    pipeline.write("in.tsv", "1\t\"a\n2\tb\"\n");
+    source(COLUMNS, "path = 'in.tsv', format = 'csv', sep = '\\t', header = false, quote = ''")
+        .run()
+        .succeeded();
+    assertThat(rows()).containsExactly("1|\"a", "2|b\"");
+  }
+
+  @Test
+  void keepsBadJsonRecordsAsDeadLetters() throws IOException {
+    pipeline.write("in/a.jsonl", "{\"id\":1}\n{\"id\":\"two\"}\n{\"id\":3,\"na");
+    pipeline.write("in/b.json.gz", gzip("[\n  {\"id\": 4, \"name\": \"d\"},\n  {\"id\": []}\n]"));
+    source(COLUMNS, "path = 'in', format = 'json', on_error = 'dead_letter'").run().succeeded();
+    assertThat(rows()).containsExactly("1|NULL", "4|d");
+    assertThat(pipeline.lines("SELECT position, record, reason FROM dead_letters ORDER BY 1"))
+        .containsExactly(
+            "in/a.jsonl:2|{\"id\":\"two\"}|column 'id': 'two' is not a valid INT",
+            "in/a.jsonl:3|{\"id\":3,\"na|the JSON is cut off",
+            "in/b.json.gz:3|{\"id\": []}|column 'id': '[]' is not a valid INT");
+  }
+
+  @Test
+  void stopsAtABadRowAndCarriesOnOnceItIsMended() throws IOException {
+    pipeline.write("in/a.csv", "id,name\n1,a\nx,b\n");
+    assertThat(source(COLUMNS, "path = 'in/*.csv'").run().refused())
+        .contains("in/a.csv:3", "column 'id'", "'x'");
+    pipeline.write("in/a.csv", "id,name\n1,a\n2,b\n");
+    pipeline.run().succeeded();
+    assertThat(rows()).containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void readsAnOldFileAndReportsAChangedOneButNotACopiedProject() throws IOException {
+    pipeline.write("in/a.csv", "id,name\n1,a\n");
+    source(COLUMNS, "path = 'in', format = 'csv'").run().succeeded();
+    FileUtils.copyDirectory(pipeline.folder().toFile(), folder.resolve("copy").toFile(), false);
+    pipeline = new TestPipeline(folder.resolve("copy"));
+    source(COLUMNS, "path = 'in', format = 'csv'").run().succeeded();
+
+    Files.setLastModifiedTime(
+        pipeline.write("in/old.csv", "id,name\n2,b\n"), FileTime.fromMillis(0));
+    pipeline.write("in/a.csv", "id,name\n9,z\n");
+    assertThat(pipeline.run().refused()).contains("in/a.csv changed", "on_changed_file");
+    assertThat(rows()).containsExactly("1|a", "2|b");
+    Outcome ignoring =
+        source(COLUMNS, "path = 'in', format = 'csv', on_changed_file = 'ignore'").run();
+    assertThat(ignoring.succeeded().warnings()).singleElement().asString().contains("in/a.csv");
+  }
+
+  @Test
+  void addsAColumnThatAppearsAndLeavesOneThatVanishesNull() throws IOException {
+    pipeline.write("in/a.csv", "id,name\n1,a\n");
+    source("", "path = 'in', format = 'csv'").run().succeeded();
+    pipeline.write("in/shop=x/b.csv", "price,id\n7.05,2\n");
+    assertThat(pipeline.run().succeeded().warnings())
+        .anyMatch(warning -> warning.contains("b.csv has no column 'name'"));
+    assertThat(pipeline.lines("SELECT id, name, price, shop FROM result ORDER BY 1"))
+        .containsExactly("1|a|NULL|NULL", "2|NULL|7.05|x");
+  }
+
+  @Test
+  void followsNewFilesAndNewJsonFields() throws IOException {
+    pipeline.write("in/a.json", "{\"id\":1,\"s\":{\"a\":1}}");
+    try (TestPipeline.Running running =
+        source("", "path = 'in', format = 'json', poll_interval = '20 ms'").start()) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .until(() -> pipeline.status("result").committed() == 1);
+      pipeline.write("in/b.json", "{\"id\":2,\"s\":{\"b\":\"x\"}}");
+      await().atMost(Duration.ofMinutes(1)).until(() -> pipeline.status("result").committed() == 2);
+      running.stop().succeeded();
+    }
+    assertThat(pipeline.lines("SELECT id, s.a, s.b FROM result ORDER BY 1"))
+        .containsExactly("1|1|NULL", "2|NULL|x");
+  }
+
+  @Test
+  void readsTextLinesWithTheValuesOfTheirFolders() throws IOException {
+    pipeline.write("in/day=2024-03-31/who=a%2Fb/x.txt", "one, \"two\"\r\n\n");
+    source("", "path = 'in', format = 'text'").run().succeeded();
+    assertThat(pipeline.lines("SELECT value, day, typeof(day), who FROM result ORDER BY 1"))
+        .containsExactly("|2024-03-31|date|a/b", "one, \"two\"|2024-03-31|date|a/b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "json", "parquet"})
+  void readsWhatTheFileSinkPartitioned(String format) {
+    new TestPipeline(folder.resolve("writer"))
+        .sql(
+            """
+            CREATE SOURCE n WITH (connector = 'numbers', rows = 2);
+            CREATE SINK files AS SELECT CASE id WHEN 0 THEN 'a/b: ö' END AS shop, id, array(id) AS ids FROM n
+            WITH (connector = 'file', path = '../project/in', format = '${format}', partition_by = 'shop')
+            """)
+        .set("format", format)
+        .run()
+        .succeeded();
+    source("(id BIGINT, shop STRING, ids ARRAY<BIGINT>)", "path = 'in', format = '" + format + "'")
+        .run()
+        .succeeded();
+    assertThat(rows()).containsExactly("0|a/b: ö|[0]", "1|NULL|[1]");
+  }
+
+  @Test
+  void reportsWhatIsWrongWithItsDeclaration() throws IOException {
+    assertThat(source(COLUMNS, "path = 'in'").problems())
+        .map(Diagnostic::message)
+        .singleElement()
+        .asString()
+        .contains("'format' is needed");
+    assertThat(source(COLUMNS, "path = 'in.json', header = true").problems())
+        .map(Diagnostic::message)
+        .singleElement()
+        .asString()
+        .contains("'header' does not apply");
+    assertThat(source("", "path = 'in.csv'").run().refused())
+        .contains("in.csv does not exist", "declare the columns");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.outfall.connector.file.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outfall.api.connector.Location;
+import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.SharedSpark;
+import dev.outfall.testkit.TestPipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ParquetSourceTest {
+  @TempDir Path folder;
+  private TestPipeline pipeline;
+  private int written;
+
+  @BeforeEach
+  void makePipeline() {
+    pipeline = new TestPipeline(folder);
+  }
+
+  /** Has Spark write a query's rows as one file, newer than those before it. */
+  private void write(String name, String query) throws IOException {
+    Path scratch = folder.resolve("scratch" + written++);
+    SharedSpark.session().sql(query).coalesce(1).write().parquet(scratch.toString());
+    Location files = LocalLocation.of(scratch);
+    for (Location.Entry entry : files.list()) {
+      if (entry.name().startsWith("part-")) {
+        Path file = pipeline.write("in/" + name, files.resolve(entry.name()).readAll());
+        Files.setLastModifiedTime(file, FileTime.fromMillis(written));
+      }
+    }
+  }
+
+  private TestPipeline source(String columns) {
+    return pipeline.sql(
+        "CREATE SOURCE src "
+            + columns
+            + " WITH (connector = 'file', path = 'in', format = 'parquet');"
+            + "CREATE SINK result AS SELECT * FROM src WITH (connector = 'memory')");
+  }
+
+  @Test
+  void readsFilesWithAwkwardNamesInSourceOrder() throws IOException {
+    write("z [1] {a,b}*.parquet", "SELECT id FROM range(0, 2)");
+    write("y 10:30 100%.parquet", "SELECT id FROM range(2, 900)");
+    write("x\\?#.parquet", "SELECT id FROM range(900, 950)");
+    assertThat(source("").lines("SELECT * FROM src"))
+        .isEqualTo(IntStream.range(0, 950).mapToObj(Integer::toString).toList());
+  }
+
+  @Test
+  void bindsByNameAndWidens() throws IOException {
+    write(
+        "a",
+        "SELECT 'x' AS other, array(named_struct('B', 1.5, 'c', 0)) AS s, map(1, 2) AS m, 1 AS"
+            + " `A.B`");
+    List<String> warnings =
+        source(
+                "(`a.b` BIGINT, s ARRAY<STRUCT<a: INT, b: DECIMAL(5,2)>>, m MAP<BIGINT, DOUBLE>,"
+                    + " gone STRING)")
+            .run()
+            .succeeded()
+            .warnings();
+    assertThat(warnings).singleElement().asString().contains("in/a has no column 'gone'");
+    assertThat(pipeline.lines("SELECT * FROM result"))
+        .containsExactly("1|[{null, 1.50}]|{1 -> 2.0}|NULL");
+  }
+
+  @Test
+  void addsColumnsAndFieldsThatAppear() throws IOException {
+    write("a", "SELECT 1 AS id, named_struct('a', 1) AS s");
+    source("").run().succeeded();
+    write("b", "SELECT 'x' AS extra, 2 AS ID, named_struct('b', true) AS s");
+    pipeline.run().succeeded();
+    assertThat(pipeline.lines("SELECT id, s.a, s.b, extra FROM result ORDER BY 1"))
+        .containsExactly("1|1|NULL|NULL", "2|NULL|true|x");
+  }
+
+  @Test
+  void namesTheFileAndColumnThatDoNotFit() throws IOException {
+    write("a", "SELECT 1 AS id");
+    write("b", "SELECT 1.5 AS id");
+    assertThat(source("(id INT)").run().refused()).contains("in/b: column 'id' is DECIMAL(2,1)");
+    write("b", "SELECT 1 AS other");
+    assertThat(pipeline.run().refused()).contains("in/b has none of the source's columns");
+    pipeline.write("in/b", "id\n1\n2\n3\n4\n5\n6\n");
+    assertThat(pipeline.run().refused()).contains("in/b is cut off or no Parquet file");
+    write("b", "SELECT CAST(NULL AS INT) AS id");
+    assertThat(source("(id INT NOT NULL)").run().refused()).contains("column 'id'", "NOT NULL");
+  }
+}
