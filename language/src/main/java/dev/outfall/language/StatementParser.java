@@ -92,7 +92,17 @@ final class StatementParser {
 
   private Optional<Diagnostic> unbalanced() {
     Deque<Token> open = new ArrayDeque<>();
+    // Only in a source's columns do < and > pair up, as the brackets of a type.
+    boolean hasTypes = tokens.size() > 1 && tokens.get(1).getType() == StatementsLexer.SOURCE;
+    int openTypes = 0;
     for (Token token : tokens) {
+      openTypes +=
+          token.getType() == StatementsLexer.LT
+              ? 1
+              : token.getType() == StatementsLexer.GT ? -1 : 0;
+      if (open.size() + (hasTypes ? openTypes : 0) > DEEPEST_NESTING) {
+        return problem(token, "brackets are nested more than " + DEEPEST_NESTING + " deep", null);
+      }
       if (token.getType() == StatementsLexer.UNCLOSED) {
         return problem(
             token,
@@ -100,12 +110,7 @@ final class StatementParser {
             "inside a string, write a quote as '' and a backslash as \\\\");
       } else if (token.getType() == StatementsLexer.LPAREN) {
         open.push(token);
-        if (open.size() > DEEPEST_NESTING) {
-          return problem(
-              token,
-              "brackets are nested more than " + DEEPEST_NESTING + " deep",
-              "split the query into views");
-        }
+
       } else if (token.getType() == StatementsLexer.RPAREN && open.poll() == null) {
         return problem(token, "this ) closes nothing", null);
       }

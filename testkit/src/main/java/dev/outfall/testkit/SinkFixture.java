@@ -41,6 +41,14 @@ public interface SinkFixture extends AutoCloseable {
     return Optional.empty();
   }
 
+  /**
+   * Returns the sample columns that are delivered but cannot be told exactly from what the
+   * destination shows. Only a sink that is meant for people, and has no read-back, may have any.
+   */
+  default Set<String> ambiguousColumns() {
+    return Set.of();
+  }
+
   @Override
   default void close() throws Exception {}
 }

@@ -335,8 +335,16 @@ public abstract class SinkSuite {
             .map(Samples.Sample::expression)
             .collect(Collectors.joining(", ", "SELECT id, ", " FROM "));
     trial.feed(Samples.ROWS, columns + "numbers").run().succeeded();
+    String[] ambiguous = trial.destination().ambiguousColumns().toArray(String[]::new);
+    assertThat(
+            ambiguous.length == 0
+                || trial.pipeline().verify(SINK).verdict() == Verdict.Result.UNKNOWN)
+        .as("a sink that reads back has no ambiguous column")
+        .isTrue();
     Dataset<Row> computed =
-        SharedSpark.session().sql(columns + "range(" + Samples.ROWS + ") ORDER BY id");
+        SharedSpark.session()
+            .sql(columns + "range(" + Samples.ROWS + ") ORDER BY id")
+            .drop(ambiguous);
     List<Map<String, @Nullable Object>> found =
         trial.read(computed.schema()).stream()
             .sorted(Comparator.comparing(row -> String.valueOf(row.get("id"))))

@@ -11,6 +11,7 @@ import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.spark.StreamInput;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,12 @@ final class FeedInput implements StreamInput, FeedContext {
         ask(
             open -> {
               Optional<String> next = open.advance(from);
-              open.lagRows().ifPresent(rows -> run.board().lag(source.key(), flow, rows));
+              OptionalLong lag = open.lagRows();
+              run.board()
+                  .lag(
+                      source.key(),
+                      flow,
+                      lag.isEmpty() && next.isEmpty() ? OptionalLong.of(0) : lag);
               return next;
             });
     if (to.isEmpty()) {

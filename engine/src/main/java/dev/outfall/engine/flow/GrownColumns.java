@@ -10,7 +10,12 @@ final class GrownColumns extends RuntimeException {
   private final StructType columns;
 
   GrownColumns(String source, NewColumnsException found) {
-    super("source '" + source + "' has new columns in " + found.getMessage());
+    super(
+        "source '"
+            + source
+            + "' has new columns in "
+            + found.getMessage()
+            + ", which the next run adds");
     this.source = source.toLowerCase(Locale.ROOT);
     this.columns = found.columns();
   }

@@ -43,6 +43,10 @@ public final class Columns {
     return carried(column, type, 0);
   }
 
+  public static boolean isCarried(DataType type) {
+    return !type.existsRecursively(part -> Kind.find(part).isEmpty());
+  }
+
   private static DataType carried(String column, DataType type, int depth) {
     if (depth > DEEPEST_NESTING) {
       throw new RefusedException(

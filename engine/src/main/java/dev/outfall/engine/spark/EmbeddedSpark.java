@@ -36,6 +36,8 @@ public final class EmbeddedSpark {
         Path.of(System.getProperty("java.io.tmpdir"), "outfall-warehouse").toString());
     all.put("spark.sql.artifact.isolation.enabled", "false");
     all.put("spark.hadoop.fs.file.impl", SyncedFileSystem.class.getName());
+    // Hadoop cannot even name the .crc file of an input that has a colon in its name.
+    all.put("spark.hadoop.fs.file.checksum.verify", "false");
     all.putAll(settings);
     SparkSession.Builder builder = SparkSession.builder();
     all.forEach(builder::config);

@@ -1,10 +1,13 @@
 package dev.outfall.engine.spark;
 
+import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,7 +26,27 @@ public final class Frames {
     Iterator<T> run(EncodedRows rows) throws IOException;
   }
 
+  /** Makes, once in each task, the function that is applied to each of its rows. */
+  @FunctionalInterface
+  public interface RowMapper<T> extends Serializable {
+    Function<CopiedRow, T> create();
+  }
+
   private Frames() {}
+
+  public static <T> JavaRDD<T> mapRows(Dataset<Row> frame, RowMapper<T> mapper) {
+    StructType columns = frame.schema();
+    return map(
+        frame,
+        rows -> {
+          CopiedRow row = new CopiedRow(columns);
+          Function<CopiedRow, T> function = mapper.create();
+          return Stream.generate(rows::next)
+              .takeWhile(more -> more)
+              .map(more -> function.apply(row.from(rows)))
+              .iterator();
+        });
+  }
 
   public static <T> JavaRDD<T> map(Dataset<Row> frame, Task<T> task) {
     StructType columns = frame.schema();

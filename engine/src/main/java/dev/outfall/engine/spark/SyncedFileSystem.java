@@ -20,7 +20,6 @@ public final class SyncedFileSystem extends LocalFileSystem {
   public SyncedFileSystem() {
     super(new Raw());
     setWriteChecksum(false);
-    setVerifyChecksum(false);
   }
 
   private static final class Raw extends RawLocalFileSystem {

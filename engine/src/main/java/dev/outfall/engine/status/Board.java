@@ -8,13 +8,13 @@ import dev.outfall.engine.storage.Storage;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -40,7 +40,7 @@ public final class Board {
   private final Set<String> delivering = new HashSet<>();
   private final Map<String, Guarantee> guarantees = new TreeMap<>();
   private final Map<Object, Trouble> troubles = new LinkedHashMap<>();
-  private final Map<String, Map<FlowId, Long>> lagRows = new TreeMap<>();
+  private final Map<String, Map<FlowId, OptionalLong>> lagRows = new TreeMap<>();
   private final List<Failure> failures = new ArrayList<>();
 
   public Board(UnaryOperator<String> hideSecrets, Consumer<String> warnings) {
@@ -60,7 +60,7 @@ public final class Board {
     }
   }
 
-  public synchronized void lag(String source, FlowId flow, long rows) {
+  public synchronized void lag(String source, FlowId flow, OptionalLong rows) {
     lagRows.computeIfAbsent(source, unused -> new HashMap<>()).put(flow, rows);
   }
 
@@ -142,7 +142,14 @@ public final class Board {
                     : SinkState.RETRYING);
       }
     }
-    lagRows.forEach((source, byFlow) -> lag.put(source, Collections.max(byFlow.values())));
+    lagRows.forEach(
+        (source, byFlow) -> {
+          if (byFlow.values().stream().allMatch(OptionalLong::isPresent)) {
+            lag.put(
+                source,
+                byFlow.values().stream().mapToLong(OptionalLong::getAsLong).max().orElse(0));
+          }
+        });
     return new Heartbeat(Instant.now(), running, states, Map.copyOf(guarantees), errors, lag);
   }
 }

@@ -2,16 +2,12 @@ package dev.outfall.engine.verify;
 
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.source.BadRowException;
-import dev.outfall.engine.outbox.BinaryValues;
-import dev.outfall.engine.outbox.EncodedRows;
 import dev.outfall.engine.outbox.RowHasher;
 import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.ReadObserver;
 import dev.outfall.engine.spark.RowJson;
 import dev.outfall.engine.spark.SliceRows;
 import java.io.Serializable;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -66,9 +62,16 @@ record Contents(SparkSession spark, ReadBack destination, StructType columns) {
 
   private JavaRDD<HashedRow> rows(Set<Long> wanted, ReadObserver observer) throws Exception {
     StructType type = columns;
-    return Frames.map(
+    return Frames.mapRows(
         SliceRows.of(spark, destination.readBack(), type, observer).frame(spark, type),
-        encoded -> new Hashing(encoded, type, wanted));
+        () -> {
+          RowHasher hasher = new RowHasher(type);
+          RowJson json = new RowJson(type);
+          return row -> {
+            long hash = hasher.hash(row.values());
+            return new HashedRow(hash, wanted.contains(hash) ? json.of(row.bytes()) : null);
+          };
+        });
   }
 
   private record Unreadable(CollectionAccumulator<Summary> summaries) implements ReadObserver {
@@ -92,45 +95,6 @@ record Contents(SparkSession spark, ReadBack destination, StructType columns) {
           summaries.add(seen);
         }
       };
-    }
-  }
-
-  private static final class Hashing implements Iterator<HashedRow> {
-    private final EncodedRows rows;
-    private final Set<Long> wanted;
-    private final BinaryValues values;
-    private final RowHasher hasher;
-    private final RowJson json;
-    private byte[] buffer = new byte[0];
-    private boolean more;
-
-    Hashing(EncodedRows rows, StructType columns, Set<Long> wanted) {
-      this.rows = rows;
-      this.wanted = wanted;
-      values = new BinaryValues(columns);
-      hasher = new RowHasher(columns);
-      json = new RowJson(columns);
-      more = rows.next();
-    }
-
-    @Override
-    public boolean hasNext() {
-      return more;
-    }
-
-    @Override
-    public HashedRow next() {
-      buffer = buffer.length < rows.size() ? new byte[rows.size()] : buffer;
-      rows.copyTo(buffer, 0);
-      long hash = hasher.hash(values.at(buffer, 0));
-      HashedRow row =
-          new HashedRow(
-              hash,
-              !wanted.isEmpty() && wanted.contains(hash)
-                  ? json.of(Arrays.copyOf(buffer, rows.size()))
-                  : null);
-      more = rows.next();
-      return row;
     }
   }
 }

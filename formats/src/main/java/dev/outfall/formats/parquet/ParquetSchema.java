@@ -35,7 +35,10 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The standard Parquet type of each column type. Everything is optional but a map's keys. */
+/**
+ * The standard Parquet type of each column type. Only a map's keys and NOT NULL fields are
+ * required.
+ */
 public final class ParquetSchema {
   /** The key, in a field's metadata, of its Parquet field id. Spark uses the same one. */
   public static final String FIELD_ID = "parquet.field.id";
@@ -75,7 +78,7 @@ public final class ParquetSchema {
   }
 
   private static Type field(StructField field) {
-    Type type = type(field.dataType(), OPTIONAL).named(field.name());
+    Type type = type(field.dataType(), field.nullable() ? OPTIONAL : REQUIRED).named(field.name());
     return field.metadata().contains(FIELD_ID)
         ? type.withId(Math.toIntExact(field.metadata().getLong(FIELD_ID)))
         : type;

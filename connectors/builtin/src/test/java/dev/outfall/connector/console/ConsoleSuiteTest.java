@@ -13,19 +13,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.extension.ConditionEvaluationResult;
-import org.junit.jupiter.api.extension.ExecutionCondition;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ConsoleSuiteTest extends SinkSuite {
-  @RegisterExtension
-  static final ExecutionCondition FOR_PEOPLE_TO_READ =
-      test ->
-          test.getDisplayName().startsWith("keepsEveryTypeExactly")
-              ? ConditionEvaluationResult.disabled("a padded table shows 'NULL' and null alike")
-              : ConditionEvaluationResult.enabled("applies to a printed table");
-
   @Override
   protected SinkFixture newDestination(TestPipeline pipeline) {
     Screen screen = new Screen();
@@ -90,6 +81,12 @@ class ConsoleSuiteTest extends SinkSuite {
         }
       }
       return rows;
+    }
+
+    @Override
+    public Set<String> ambiguousColumns() {
+      // A padded table shows the text NULL like a null, and hides the spaces around a value.
+      return Set.of("string", "binary");
     }
 
     @Override

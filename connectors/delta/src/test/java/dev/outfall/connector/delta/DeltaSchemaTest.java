@@ -166,6 +166,8 @@ class DeltaSchemaTest extends TableTest {
         """
         rows = deltalake.DeltaTable(t).to_pyarrow_table().to_pylist()
         assert rows == [{'id': 4, 'code': 'ü🐦', 's': {'n': 4, 'tags': ['ab']}}], rows
+        found = deltalake.QueryBuilder().register('t', deltalake.DeltaTable(t)).execute('SELECT s FROM t').read_all()
+        assert pa.table(found).column(0).to_pylist() == [{'n': 4, 'tags': ['ab']}]
         """);
     assertThat(deadLetters())
         .containsExactlyInAnyOrder(

@@ -100,12 +100,6 @@ public final class FileSourceConnector implements SourceConnector {
   }
 
   @Override
-  public Map<String, String> sparkSettings() {
-    // Hadoop cannot name the .crc file of a Parquet file that has a colon in its name.
-    return Map.of("spark.hadoop.fs.file.checksum.verify", "false");
-  }
-
-  @Override
   public Source create(SourceContext context) {
     Options options = context.options();
     FileTree tree = FileTree.of(options.get(PATH), context::locate);
