@@ -71,6 +71,18 @@
   </dependencies>
 
   <build>
+    <finalName>outfall-cli</finalName>
+    <resources>
+      <resource>
+        <!-- What "outfall init" writes. -->
+        <directory>../examples/quickstart</directory>
+        <targetPath>dev/outfall/cli/quickstart</targetPath>
+        <includes>
+          <include>pipeline.sql</include>
+          <include>incoming/orders.csv</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,0 +1,74 @@
+package dev.outfall.cli;
+
+import java.io.PrintStream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point. */
+@Command(
+    name = "outfall",
+    description = "Runs streaming SQL pipelines, and delivers each row exactly once.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {
+      InitCommand.class,
+      ValidateCommand.class,
+      RunCommand.class,
+      StatusCommand.class,
+      VerifyCommand.class,
+      SqlCommand.class,
+      ConnectorsCommand.class
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    PrintStream out = System.out;
+    // Whatever a library prints must not end up among the JSON.
+    System.setOut(System.err);
+    // The launcher can tell whether standard error is a terminal, and Java cannot.
+    boolean interactive = Boolean.getBoolean("outfall.terminal");
+    System.exit(
+        execute(
+            new Host(new Terminal(out, System.err, interactive), System.getenv(), true),
+            arguments));
+  }
+
+  static int execute(Host host, String... arguments) {
+    CommandLine commands =
+        new CommandLine(new Main())
+            .setOut(host.terminal().out())
+            .setErr(host.terminal().err())
+            // "@name" in a query or a value is not a file of arguments.
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler((error, unused) -> wrongUsage(host.terminal(), error));
+    commands
+        .getSubcommands()
+        .values()
+        .forEach(command -> command.<OutfallCommand>getCommand().runOn(host));
+    if (arguments.length == 0) {
+      commands.usage(host.terminal().err());
+      return ExitStatus.WRONG_USAGE.code;
+    }
+    return commands.execute(arguments);
+  }
+
+  private static int wrongUsage(Terminal terminal, CommandLine.ParameterException error) {
+    String hint = "see '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
+    if (error instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getSuggestions().isEmpty()) {
+      hint = "did you mean '" + unmatched.getSuggestions().get(0) + "'?";
+    }
+    // A stray argument may be what was meant for --set.
+    terminal.error(String.valueOf(error.getMessage()).replaceAll("=[^']+'", "=***'"), hint);
+    return ExitStatus.WRONG_USAGE.code;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"outfall " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.outfall.cli;
+
+import dev.outfall.api.model.Pipeline;
+import dev.outfall.engine.Engine;
+import dev.outfall.engine.EngineSettings;
+import dev.outfall.engine.plan.Connectors;
+import dev.outfall.engine.spark.EmbeddedSpark;
+import dev.outfall.language.SqlPipeline;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
+
+/** A command that works on one pipeline and its storage. */
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+abstract class PipelineCommand extends OutfallCommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "PIPELINE",
+      description = "A .sql file, or a folder of them.")
+  Path pipeline;
+
+  @CommandLine.Option(
+      names = "--storage",
+      paramLabel = "DIR",
+      description = "Where the pipeline keeps its state. The default is .outfall beside it.")
+  @Nullable Path storage;
+
+  @CommandLine.Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      description = "A value for $${NAME} in options and :NAME in queries.")
+  List<String> variables = new ArrayList<>();
+
+  @CommandLine.Option(names = "--conf", paramLabel = "KEY=VALUE", description = "A Spark setting.")
+  List<String> sparkSettings = new ArrayList<>();
+
+  @CommandLine.Spec CommandLine.Model.CommandSpec spec;
+
+  abstract ExitStatus execute(Engine engine) throws Exception;
+
+  /** Tells whether the command may write a log into the storage. */
+  boolean keepsLog() {
+    return false;
+  }
+
+  @Override
+  final ExitStatus execute() throws Exception {
+    if (!Files.exists(pipeline)) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "there is no pipeline at '" + pipeline + "'");
+    }
+    Pipeline model = SqlPipeline.read(pipeline);
+    Path folder = storage != null ? storage : model.folder().resolve(".outfall");
+    Function<Map<String, String>, SparkSession> startSpark =
+        settings -> {
+          if (host.isOwn()) {
+            Log.start(
+                keepsLog() ? Optional.of(folder.resolve("logs")) : Optional.empty(),
+                debug,
+                secrets);
+          }
+          return EmbeddedSpark.start(settings);
+        };
+    Consumer<String> console = json ? terminal::note : terminal::print;
+    Engine engine =
+        new Engine(
+            model,
+            new EngineSettings(
+                folder,
+                pairs("--set", variables),
+                host.environment(),
+                pairs("--conf", sparkSettings),
+                Connectors.load(),
+                startSpark,
+                console,
+                terminal::warn));
+    secrets = engine.secrets();
+    return execute(engine);
+  }
+
+  /** Splits the pairs here, since picocli would quote a malformed one, which may be a secret. */
+  private Map<String, String> pairs(String flag, List<String> given) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : given) {
+      int equals = pair.indexOf('=');
+      if (equals < 1) {
+        throw new CommandLine.ParameterException(
+            spec.commandLine(), flag + " takes a name, an equals sign and a value");
+      }
+      pairs.put(pair.substring(0, equals), pair.substring(equals + 1));
+    }
+    return pairs;
+  }
+}

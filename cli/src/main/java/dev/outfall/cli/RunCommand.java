@@ -1,0 +1,136 @@
+package dev.outfall.cli;
+
+import dev.outfall.engine.Engine;
+import dev.outfall.engine.Run;
+import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.status.Status;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(name = "run", description = "Process what is there, deliver it and exit.")
+final class RunCommand extends PipelineCommand {
+  private static final String SPINNER = "|/-\\";
+
+  /** The last line of {@code --json}. The counts are this run's own. */
+  private record Finished(
+      String event,
+      boolean ok,
+      double seconds,
+      List<RunSummary.SourceCounts> sources,
+      List<RunSummary.SinkCounts> sinks,
+      List<Problem> errors) {}
+
+  @CommandLine.Option(names = "--continuous", description = "Keep running until SIGINT or SIGTERM.")
+  boolean continuous;
+
+  private final long start = System.nanoTime();
+  private volatile boolean stopping;
+
+  @Override
+  boolean keepsLog() {
+    return true;
+  }
+
+  @Override
+  ExitStatus execute(Engine engine) throws Exception {
+    Run run =
+        engine.newRun(continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE, StepObserver.NONE);
+    if (host.isOwn()) {
+      StopSignals.handle(() -> stop(run));
+    }
+    Run.Report report =
+        terminal.isInteractive() && !json ? executeWithProgress(engine, run) : run.execute();
+    RunSummary summary = RunSummary.between(report.before(), report.after());
+    if (!json) {
+      terminal.print(summary.tables() + "\n" + ending(report, summary));
+    }
+    List<Problem> problems = show(report.failures());
+    if (json) {
+      terminal.printJson(
+          new Finished(
+              "finished",
+              problems.isEmpty(),
+              seconds(),
+              summary.sources(),
+              summary.sinks(),
+              problems));
+    }
+    return ExitStatus.of(report.failures());
+  }
+
+  @Override
+  void printJsonErrors(List<Problem> problems) throws IOException {
+    terminal.printJson(new Finished("finished", false, seconds(), List.of(), List.of(), problems));
+  }
+
+  private void stop(Run run) {
+    if (stopping) {
+      // As safe as any crash, and the user has asked twice.
+      Runtime.getRuntime().halt(130);
+    }
+    stopping = true;
+    terminal.note("Stopping. Signal again to stop at once.");
+    run.stop();
+  }
+
+  private Run.Report executeWithProgress(Engine engine, Run run)
+      throws IOException, InterruptedException {
+    Status before = engine.status();
+    ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
+    try {
+      Future<?> unused =
+          ticker.scheduleWithFixedDelay(
+              () -> showProgress(engine, before), 0, 200, TimeUnit.MILLISECONDS);
+      return run.execute();
+    } finally {
+      ticker.shutdown();
+      ticker.awaitTermination(5, TimeUnit.SECONDS);
+      terminal.live("");
+    }
+  }
+
+  private void showProgress(Engine engine, Status before) {
+    try {
+      Status now = engine.status();
+      String doing =
+          stopping
+              ? "Stopping"
+              : !now.running() ? "Starting" : continuous ? "Running until Ctrl-C" : "Running";
+      terminal.live(
+          RunSummary.between(before, now).tables()
+              + "\n"
+              + SPINNER.charAt((int) (seconds() * 5) % SPINNER.length())
+              + " "
+              + doing
+              + ", "
+              + (long) seconds()
+              + " s\n");
+    } catch (IOException e) {
+      // The run reports any trouble with its storage.
+      terminal.live("");
+    }
+  }
+
+  private String ending(Run.Report report, RunSummary summary) {
+    String how =
+        !report.failures().isEmpty() ? "Failed after " : stopping ? "Stopped after " : "Done in ";
+    String ending = how + seconds() + " s.";
+    return summary.rejected() == 0
+        ? ending
+        : ending
+            + " To see what was rejected: outfall sql "
+            + pipeline
+            + (storage == null ? "" : " --storage " + storage)
+            + " \"SELECT * FROM dead_letters\"";
+  }
+
+  private double seconds() {
+    return Math.round((System.nanoTime() - start) / 1e8) / 10.0;
+  }
+}

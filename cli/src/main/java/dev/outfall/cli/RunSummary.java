@@ -1,0 +1,67 @@
+package dev.outfall.cli;
+
+import dev.outfall.api.sink.Guarantee;
+import dev.outfall.engine.status.Status;
+import dev.outfall.formats.encode.TextTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one run has added to the counts. */
+record RunSummary(List<SourceCounts> sources, List<SinkCounts> sinks) {
+  record SourceCounts(String name, long read, long rejected) {}
+
+  /** Pending is all that still waits, whichever run sealed it. */
+  record SinkCounts(
+      String name, @Nullable Guarantee guarantee, long committed, long rejected, long pending) {}
+
+  static RunSummary between(Status before, Status after) {
+    List<SourceCounts> sources = new ArrayList<>();
+    for (Status.SourceStatus now : after.sources()) {
+      Optional<Status.SourceStatus> then =
+          before.sources().stream().filter(source -> source.name().equals(now.name())).findFirst();
+      sources.add(
+          new SourceCounts(
+              now.name(),
+              now.read() - then.map(Status.SourceStatus::read).orElse(0L),
+              now.rejected() - then.map(Status.SourceStatus::rejected).orElse(0L)));
+    }
+    List<SinkCounts> sinks = new ArrayList<>();
+    for (Status.SinkStatus now : after.sinks()) {
+      Optional<Status.SinkStatus> then =
+          before.sinks().stream().filter(sink -> sink.name().equals(now.name())).findFirst();
+      sinks.add(
+          new SinkCounts(
+              now.name(),
+              now.guarantee(),
+              now.committed() - then.map(Status.SinkStatus::committed).orElse(0L),
+              now.rejected() - then.map(Status.SinkStatus::rejected).orElse(0L),
+              now.pending()));
+    }
+    return new RunSummary(sources, sinks);
+  }
+
+  long rejected() {
+    return sources.stream().mapToLong(SourceCounts::rejected).sum()
+        + sinks.stream().mapToLong(SinkCounts::rejected).sum();
+  }
+
+  String tables() {
+    TextTable read = new TextTable(List.of("source", "read", "rejected")).alignRight(1, 2);
+    sources.forEach(source -> read.add(Cells.of(source.name(), source.read(), source.rejected())));
+    TextTable delivered =
+        new TextTable(List.of("sink", "committed", "rejected", "pending", "guarantee"))
+            .alignRight(1, 2, 3);
+    sinks.forEach(
+        sink ->
+            delivered.add(
+                Cells.of(
+                    sink.name(),
+                    sink.committed(),
+                    sink.rejected(),
+                    sink.pending(),
+                    sink.guarantee())));
+    return read.plain() + "\n" + delivered.plain();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.outfall.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.outfall.testkit.TestPipeline;
+import dev.outfall.testkit.server.PostgresServer;
+import dev.outfall.testkit.server.Programs;
+import dev.outfall.testkit.server.PythonReaders;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes, real signals and real destinations, each read with its own client. */
+class ProcessTest {
+  private static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1";
+  private static final int FILES = 60;
+  private static final int ROWS_IN_A_FILE = 50;
+
+  @TempDir Path folder;
+  @TempDir Path scratch;
+
+  private long committed(String sink) throws IOException {
+    return new TestPipeline(folder)
+        .sql(Files.readString(folder.resolve("pipeline.sql")))
+        .status(sink)
+        .committed();
+  }
+
+  @Test
+  void killsAndSignalsLoseAndRepeatNothing() throws Exception {
+    PostgresServer.Database database = PostgresServer.shared().newDatabase();
+    Files.writeString(
+        folder.resolve("pipeline.sql"),
+        """
+        CREATE SOURCE s (id BIGINT) WITH (connector = 'file', path = 'in', format = 'csv', max_files_per_batch = 1);
+        CREATE VIEW v AS SELECT id, uuid() AS token FROM s;
+        CREATE SINK pg FROM v WITH (connector = 'jdbc', url = '${URL}', table = 't');
+        CREATE SINK lite FROM v WITH (connector = 'jdbc', url = 'jdbc:sqlite:out/lite.db', table = 't');
+        CREATE SINK lake FROM v WITH (connector = 'delta', path = 'out/lake');
+        CREATE SINK files FROM v WITH (connector = 'file', path = 'out/files');
+        """);
+    for (long file = 0; file < FILES; file++) {
+      new TestPipeline(folder)
+          .write(
+              "in/" + file + ".csv",
+              LongStream.range(file * ROWS_IN_A_FILE, (file + 1) * ROWS_IN_A_FILE)
+                  .mapToObj(Long::toString)
+                  .collect(Collectors.joining("\n", "id\n", "\n")));
+    }
+    String url = "URL=" + database.url();
+    for (String sink : List.of("pg", "lake")) {
+      long before = committed(sink);
+      try (OutfallProcess run =
+          new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--set", url)) {
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .pollInterval(Duration.ofMillis(10))
+            .until(() -> committed(sink) > before || !run.isAlive());
+        run.kill().exits(137);
+      }
+      assertThat(committed(sink))
+          .as("rows delivered when the kill came")
+          .isLessThan(FILES * ROWS_IN_A_FILE);
+    }
+    try (OutfallProcess run =
+        new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--continuous", "--set", url)) {
+      for (String sink : List.of("pg", "lite", "lake", "files")) {
+        await()
+            .atMost(Duration.ofMinutes(2))
+            .until(() -> committed(sink) == FILES * ROWS_IN_A_FILE || !run.isAlive());
+      }
+      assertThat(Invocation.of("run", folder, "--set", url).exits(4).err())
+          .contains("already running");
+      assertThat(run.terminate().exits(0).out()).contains("Stopped after");
+    }
+
+    List<String> ids =
+        LongStream.range(0, FILES * ROWS_IN_A_FILE).mapToObj(Long::toString).sorted().toList();
+    assertThat(database.psql("SELECT id FROM t").stream().sorted()).isEqualTo(ids);
+    Path sqlite =
+        Programs.find("sqlite3").orElseThrow(() -> Programs.missing("sqlite3", "install it"));
+    assertThat(
+            Programs.run(
+                    List.of(
+                        sqlite.toString(),
+                        folder.resolve("out/lite.db").toString(),
+                        "SELECT id FROM t"))
+                .lines()
+                .sorted())
+        .isEqualTo(ids);
+    assertThat(
+            PythonReaders.delta(folder.resolve("out/lake")).stream()
+                .map(row -> row.get("id").toString())
+                .sorted())
+        .isEqualTo(ids);
+    List<String> inFiles = new ArrayList<>();
+    for (File file :
+        folder.resolve("out/files").toFile().listFiles((dir, name) -> !name.matches("[._].*"))) {
+      new ObjectMapper()
+          .readerFor(JsonNode.class)
+          .<JsonNode>readValues(file)
+          .forEachRemaining(row -> inFiles.add(row.get("id").asText()));
+    }
+    assertThat(inFiles.stream().sorted()).isEqualTo(ids);
+    assertThat(
+            Invocation.of("verify", folder, "--json", "--set", url)
+                .exits(0)
+                .json()
+                .findValuesAsText("verdict"))
+        .containsExactly("ok", "ok", "ok", "ok");
+  }
+
+  @Test
+  void tenMillionRowsFitInAGigabyteOfHeap() throws Exception {
+    PostgresServer.Database database = PostgresServer.shared().newDatabase();
+    Files.writeString(
+        folder.resolve("pipeline.sql"),
+        """
+        CREATE SOURCE s (id BIGINT, n INT, x DOUBLE, amount DECIMAL(12,2), name STRING, flag BOOLEAN, day DATE, at TIMESTAMP)
+        WITH (connector = 'datagen', rows = 10000000, max_rows_per_batch = 10000000, fields.id.start = 1);
+        CREATE SINK pg FROM s WITH (connector = 'jdbc', url = '${URL}', table = 't');
+        """);
+    try (OutfallProcess run =
+        new OutfallProcess(scratch, "-Xmx1g", "run", folder, "--set", "URL=" + database.url())) {
+      run.finish().exits(0);
+    }
+    assertThat(database.psql("SELECT count(*), sum(id) FROM t"))
+        .containsExactly("10000000|50000005000000");
+    database.psql("DROP TABLE t");
+  }
+
+  @Test
+  void aDeniedLoginIsAnOutageThatShowsAndStoresNoPassword() throws Exception {
+    String url =
+        PostgresServer.shared()
+            .newDatabase()
+            .url()
+            .replaceFirst("password=[^&]*", "password=hunter2");
+    Files.writeString(
+        folder.resolve("pipeline.sql"),
+        """
+        SET run.give_up_after = '1 second';
+        CREATE SOURCE s (id INT) WITH (connector = 'datagen', rows = 2);
+        CREATE SINK pg FROM s WITH (connector = 'jdbc', url = '${URL}');
+        """);
+    try (OutfallProcess run =
+        new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--debug", "--set", "URL=" + url)) {
+      Invocation denied = run.finish().exits(3);
+      assertThat(denied.out() + denied.err())
+          .contains("password authentication failed")
+          .doesNotContain("hunter2");
+    }
+    assertThat(folder.resolve(".outfall/logs/outfall.log"))
+        .content(UTF_8)
+        .contains("password authentication failed");
+    try (Stream<Path> files = Files.walk(folder)) {
+      assertThat(files.filter(Files::isRegularFile))
+          .allSatisfy(
+              file ->
+                  assertThat(file).content(StandardCharsets.ISO_8859_1).doesNotContain("hunter2"));
+    }
+  }
+}
