@@ -16,7 +16,6 @@ import org.apache.logging.log4j.core.appender.RollingFileAppender;
 import org.apache.logging.log4j.core.appender.rolling.DefaultRolloverStrategy;
 import org.apache.logging.log4j.core.appender.rolling.SizeBasedTriggeringPolicy;
 import org.apache.logging.log4j.core.config.Configuration;
-import org.apache.logging.log4j.core.config.NullConfiguration;
 import org.apache.logging.log4j.core.layout.AbstractStringLayout;
 import org.apache.logging.log4j.core.layout.PatternLayout;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -34,9 +33,9 @@ final class Log {
     if (STARTED.getAndSet(true)) {
       return;
     }
-    Configuration configuration = new NullConfiguration();
     LoggerContext context = LoggerContext.getContext(false);
-    context.setConfiguration(configuration);
+Configuration configuration = context.getConfiguration();
+configuration.getRootLogger().getAppenders().keySet().forEach(configuration.getRootLogger()::removeAppender);
     Hiding layout = new Hiding(secrets);
     Appender appender;
     if (folder.isPresent()) {
