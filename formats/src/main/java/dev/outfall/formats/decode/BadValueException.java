@@ -37,7 +37,8 @@ public final class BadValueException extends Exception {
   }
 
   static BadValueException missing() {
-    return new BadValueException("no value, but it is declared NOT NULL", null);
+    return new BadValueException(
+        "no value, but it is declared NOT NULL", "fill in the value, or drop NOT NULL");
   }
 
   /** Shortens input for a message, and keeps it on one line. */

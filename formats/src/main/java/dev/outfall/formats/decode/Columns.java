@@ -20,11 +20,14 @@ public record Columns(StructType schema, Basis basis) implements Serializable {
     DECLARED,
     /** They were taken from earlier input, so other columns are asked for. */
     INFERRED,
-    /**
-     * A sink wrote the input. In CSV {@code ""} is the empty string, a row of nulls is a row, and a
-     * missing column is null with no further ado.
-     */
-    READ_BACK
+    /** A sink wrote the input, so a missing column is null with no further ado. */
+    READ_BACK;
+
+    /** Returns a type's decoder, which for an inferred number takes no text such as 007. */
+    public TextDecoder decoder(DataType type, Notation notation) {
+      TextDecoder decoder = TextDecoder.of(type, notation);
+      return this == INFERRED ? ScalarShape.guard(type, decoder) : decoder;
+    }
   }
 
   /** Returns these columns, followed by the columns and struct fields that only others have. */

@@ -97,6 +97,8 @@ final class CsvBinding {
     }
     if (!missing.isEmpty() && boundCount() == 0) {
       throw noColumnFound();
+    } else if (!missing.isEmpty()) {
+      header.requireDelimiter();
     }
     if (columns.basis() == Columns.Basis.INFERRED && !others.isEmpty()) {
       Sample sample = new Sample();
@@ -122,7 +124,7 @@ final class CsvBinding {
   }
 
   private RefusedException noColumnFound() throws IOException {
-    while (csv.nextFilled() && csv.line() - header.line() <= CsvHeader.TITLE_LINES) {
+    while (csv.next() && csv.line() - header.line() <= CsvHeader.TITLE_LINES) {
       requireNoBetterHeader();
     }
     header.requireDelimiter();

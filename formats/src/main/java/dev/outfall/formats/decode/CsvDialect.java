@@ -13,7 +13,8 @@ record CsvDialect(
     @Nullable Boolean header,
     String nullValue,
     @Nullable Boolean trimsStart,
-    boolean trimsEnd)
+    boolean trimsEnd,
+    boolean keepsEmpty)
     implements Serializable {
 
   /** Stands for no quote character. It is a noncharacter, which text does not hold. */

@@ -17,6 +17,8 @@ final class CsvHeader {
   static final String TITLE_HINT =
       "if lines such as a title come before the header, set skip_rows to their number";
 
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+
   private final CsvDialect dialect;
   private final String position;
   private final String raw;
@@ -76,8 +78,8 @@ final class CsvHeader {
   boolean isRepeatedBy(CsvRecords csv) {
     return dialect.hasHeader()
         && size() > 1
-        && csv.field(0).equals(written.get(0))
-        && csv.fields().equals(written);
+        && csv.field(size() - 1).equals(written.get(size() - 1))
+        && (csv.fields().equals(written) || csv.raw().equals(BYTE_ORDER_MARK + raw));
   }
 
   /** Refuses a first record that has more of another usual delimiter than of the chosen one. */
@@ -101,9 +103,9 @@ final class CsvHeader {
         .map(CsvHeader::spell);
   }
 
-  /** Refuses a file whose first row, like its header, has a space after each delimiter. */
-  void requireUnspaced(CsvRecords firstRow) {
-    if (spaced && isSpaced(firstRow)) {
+  /** Refuses a file whose header has a space after each delimiter, once a row has one too. */
+  void requireUnspaced(CsvRecords row) {
+    if (spaced && IntStream.range(1, row.size()).anyMatch(i -> isSpaced(row, i))) {
       throw spacedRefusal();
     }
   }
@@ -140,9 +142,11 @@ final class CsvHeader {
   }
 
   private static boolean isSpaced(CsvRecords csv) {
-    return csv.size() > 1
-        && IntStream.range(1, csv.size())
-            .allMatch(i -> !csv.isQuoted(i) && csv.field(i).startsWith(" "));
+    return csv.size() > 1 && IntStream.range(1, csv.size()).allMatch(i -> isSpaced(csv, i));
+  }
+
+  private static boolean isSpaced(CsvRecords csv, int field) {
+    return !csv.isQuoted(field) && csv.field(field).startsWith(" ");
   }
 
   private static String spell(String delimiter) {

@@ -56,22 +56,23 @@ final class CsvRecords implements Closeable {
     this.trimsEnd = format.dialect().trimsEnd();
   }
 
-  /** Moves to the first record that is not empty, after the lines to skip. */
+  /** Moves to the first record, after the lines to skip. */
   boolean start() throws IOException {
     lines.skip(format.skipRows());
-    return nextFilled();
+    return next();
   }
 
-  boolean nextFilled() throws IOException {
-    while (next()) {
-      if (!isEmpty()) {
+  /** Moves to the next record, passing over empty ones unless the dialect keeps them. */
+  boolean next() throws IOException {
+    while (parse()) {
+      if (format.dialect().keepsEmpty() || !isEmpty()) {
         return true;
       }
     }
     return false;
   }
 
-  boolean next() throws IOException {
+  private boolean parse() throws IOException {
     if (repeat) {
       repeat = false;
       return true;
@@ -122,7 +123,7 @@ final class CsvRecords implements Closeable {
     return new BadValueException("a quoted field is not closed, or text follows it", QUOTE_HINT);
   }
 
-  boolean isEmpty() {
+  private boolean isEmpty() {
     for (int i = 0; i < size; i++) {
       if (quoted[i] ? !fields[i].isEmpty() : !fields[i].isBlank()) {
         return false;

@@ -20,6 +20,7 @@ final class CsvRows implements SplitReader {
   private final StructField[] fields;
   private final TextDecoder[] decoders;
   private final boolean[] isString;
+  private final boolean[] canBeEmpty;
   private final NotationWatch watch = new NotationWatch();
   private final boolean readBack;
   private @Nullable CsvHeader header;
@@ -31,18 +32,17 @@ final class CsvRows implements SplitReader {
     this.columns = columns;
     this.warnings = warnings;
     this.csv = new CsvRecords(format, input);
-    this.supplied = new SuppliedValues(input, columns.schema(), format.notation().zone());
+    this.supplied = new SuppliedValues(input, columns, format.notation().zone());
     this.fields = columns.schema().fields();
     this.readBack = columns.basis() == Columns.Basis.READ_BACK;
     this.decoders = new TextDecoder[fields.length];
     this.isString = new boolean[fields.length];
+    this.canBeEmpty = new boolean[fields.length];
     for (int i = 0; i < fields.length; i++) {
       DataType type = fields[i].dataType();
       isString[i] = Kind.of(type) == Kind.STRING;
-      TextDecoder decoder = TextDecoder.of(type, format.notation());
-      if (columns.basis() == Columns.Basis.INFERRED) {
-        decoder = ScalarShape.guard(type, decoder);
-      }
+      canBeEmpty[i] = isString[i] || Kind.of(type) == Kind.BINARY;
+      TextDecoder decoder = columns.basis().decoder(type, format.notation());
       decoders[i] =
           isString[i] || readBack
               ? decoder
@@ -52,15 +52,14 @@ final class CsvRows implements SplitReader {
 
   @Override
   public boolean next(RowBuilder row) throws IOException, BadRowException {
-    boolean first = header == null;
-    if (first && (readBack ? csv.next() : csv.start())) {
+    if (header == null && csv.start()) {
       start();
     }
-    if (header == null || binding == null || !(readBack ? csv.next() : csv.nextFilled())) {
+    if (header == null || binding == null || !csv.next()) {
       watch.finish(csv.label());
       return false;
     }
-    if (first && !readBack) {
+    if (!readBack) {
       header.requireUnspaced(csv);
     }
     binding.requireNoBetterHeader();
@@ -122,17 +121,16 @@ final class CsvRows implements SplitReader {
               fields[column].nullable()
                   ? "if this text stands for no value, set nullValue to it; else declare the column"
                       + " as STRING"
-                  : "fill in the value");
+                  : "mend the value, or declare the column as STRING");
     }
   }
 
   private boolean isNull(int field, int column) {
     String text = csv.field(field);
-    if (readBack) {
-      return text.isEmpty() && !csv.isQuoted(field);
+    if (text.isEmpty()) {
+      return !(format.dialect().keepsEmpty() && csv.isQuoted(field) && canBeEmpty[column]);
     }
-    return (isString[column] ? text.isEmpty() : text.isBlank())
-        || text.equals(format.dialect().nullValue());
+    return (!isString[column] && text.isBlank()) || text.equals(format.dialect().nullValue());
   }
 
   @Override

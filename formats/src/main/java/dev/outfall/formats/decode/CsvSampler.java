@@ -34,10 +34,8 @@ final class CsvSampler {
     long fitting = 0;
     long misfitting = 0;
     boolean allSplittable = names.size() == 1;
-    while (fitting + misfitting < records && csv.nextFilled()) {
-      if (fitting + misfitting == 0) {
-        header.requireUnspaced(csv);
-      }
+    while (fitting + misfitting < records && csv.next()) {
+      header.requireUnspaced(csv);
       if (csv.isMalformed() || csv.size() != names.size()) {
         misfitting++;
       } else if (!header.isRepeatedBy(csv)) {

@@ -11,7 +11,10 @@ public sealed interface Format extends Serializable permits CsvFormat, JsonForma
   /** Returns CSV in UTF-8 and the standard notation, as a sink writes it. */
   static Format csv(String delimiter, boolean header) {
     return new CsvFormat(
-        "UTF-8", 0, new CsvDialect(delimiter, '"', header, "", null, false), Notation.STANDARD);
+        "UTF-8",
+        0,
+        new CsvDialect(delimiter, '"', header, "", null, false, true),
+        Notation.STANDARD);
   }
 
   /** Returns JSON in UTF-8 and the standard notation, as a sink writes it. */

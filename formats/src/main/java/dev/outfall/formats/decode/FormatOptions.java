@@ -60,6 +60,13 @@ public final class FormatOptions {
       Option.of(
               "nullValue", ValueType.ANY_TEXT, "A CSV field that means null, as an empty one does.")
           .alias("null_value");
+  private static final Option<Boolean> KEEP_EMPTY =
+      Option.of(
+              "keep_empty",
+              ValueType.BOOLEAN,
+              "Whether `\"\"` in CSV is the empty string and a row of empty fields is a row, as the"
+                  + " file sink means them.")
+          .orElse("false");
   private static final Option<Boolean> TRIM_START =
       Option.of(
           "ignoreLeadingWhiteSpace",
@@ -87,7 +94,7 @@ public final class FormatOptions {
 
   /** Every option, for a connector to list among its own. CSV uses them all. */
   public static final List<Option<?>> ALL =
-      with(OF_TEXT, DELIMITER, HEADER, QUOTE, NULL_VALUE, TRIM_START, TRIM_END);
+      with(OF_TEXT, DELIMITER, HEADER, QUOTE, NULL_VALUE, KEEP_EMPTY, TRIM_START, TRIM_END);
 
   private FormatOptions() {}
 
@@ -105,7 +112,8 @@ public final class FormatOptions {
             options.find(HEADER).orElse(null),
             options.find(NULL_VALUE).orElse(""),
             options.find(TRIM_START).orElse(null),
-            options.find(TRIM_END).orElse(false));
+            options.find(TRIM_END).orElse(false),
+            options.get(KEEP_EMPTY));
     return new CsvFormat(options.get(ENCODING), options.get(SKIP_ROWS), dialect, notation(context));
   }
 

@@ -27,9 +27,8 @@ final class Json {
 
   private static final Pattern PARSER_DETAIL =
       Pattern.compile(
-          "(?s)( \\(for \\w+ starting at| \\(start marker| \\(not recognized|: enable `|: expected"
-              + " a valid value|, from `|\n"
-              + ").*");
+          "(?s)( \\(for \\w+ starting at| \\(start marker| \\(not recognized|: enable `"
+              + "|: expected a valid value|: was expecting \\(JSON|, from `|\\n).*");
 
   private Json() {}
 

@@ -67,12 +67,7 @@ record JsonDecoders(Columns.Basis basis, Notation notation, NotationWatch watch)
   /** A number may come as a string, since many writers keep long ones from JavaScript that way. */
   private JsonDecoder scalar(DataType type, String path) {
     TextDecoder number = TextDecoder.of(type, withPoint());
-    TextDecoder string =
-        watch.watch(
-            path,
-            type,
-            '.',
-            basis == Columns.Basis.INFERRED ? ScalarShape.guard(type, number) : number);
+    TextDecoder string = watch.watch(path, type, '.', basis.decoder(type, withPoint()));
     boolean takesNumbers = Kind.of(type) != Kind.BINARY;
     return (json, row, index) -> {
       boolean isString = json.currentToken() == JsonToken.VALUE_STRING;

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 final class JsonLines implements JsonRecords {
   private final Input input;
   private final Lines lines;
+
+  /** Whether a line has ended where a nested value could start. */
   private boolean opened;
 
   JsonLines(Input input, Reader text) {
@@ -23,12 +25,13 @@ final class JsonLines implements JsonRecords {
       line = lines.next();
     } while (line != null && line.isBlank());
     if (line != null) {
-      if (opened && line.stripLeading().startsWith("\"")) {
+      if (opened && "]}".indexOf(line.stripLeading().charAt(0)) >= 0) {
         throw new RefusedException(
             position() + ": a record is spread over several lines, but others have one line each",
             "write every record on one line");
       }
-      opened = line.endsWith("{");
+      String trimmed = line.stripTrailing();
+      opened |= "{[:".indexOf(trimmed.charAt(trimmed.length() - 1)) >= 0;
     }
     return line;
   }

@@ -1,5 +1,6 @@
 package dev.outfall.formats.decode;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -25,35 +26,41 @@ sealed interface JsonRecords permits JsonLines, JsonDocument {
     again.mark(head.length + 1);
     int length = IOUtils.read(again, head);
     again.reset();
-    List<String> lines =
-        new String(head, 0, length).lines().filter(line -> !line.isBlank()).limit(30).toList();
-    return isLines(lines) ? new JsonLines(input, again) : new JsonDocument(input, again);
+    return isLines(new String(head, 0, length), length == head.length)
+        ? new JsonLines(input, again)
+        : new JsonDocument(input, again);
   }
 
-  private static boolean isLines(List<String> head) throws IOException {
-    if (head.isEmpty()
-        || head.get(0).stripLeading().startsWith("[")
-        || hasTwoObjects(head.get(0))) {
+  /** Goes by whether the first record has a line to itself. */
+  private static boolean isLines(String head, boolean continues) throws IOException {
+    List<String> lines = head.lines().filter(line -> !line.isBlank()).limit(30).toList();
+    if (lines.isEmpty() || lines.get(0).stripLeading().startsWith("[")) {
       return false;
     }
-    // The first lines may be broken. A pretty-printer indents any whole object inside another.
+    try (JsonParser json = Json.FACTORY.createParser(head)) {
+      try {
+        if (json.nextToken() == JsonToken.START_OBJECT) {
+          int line = json.currentLocation().getLineNr();
+          JsonLocation end = json.skipChildren().currentLocation();
+          return end.getLineNr() == line
+              && !head.substring((int) end.getCharOffset()).matches("(?s)\\h*[{,].*");
+        }
+      } catch (JsonProcessingException e) {
+        if (continues && json.currentLocation().getCharOffset() >= head.length()) {
+          return lines.size() == 1;
+        }
+      }
+    }
+    return areBrokenLines(lines);
+  }
+
+  /** Judges a file whose first record is broken. A pretty-printer indents an inner object. */
+  private static boolean areBrokenLines(List<String> head) throws IOException {
     for (String line : head) {
       if (line.startsWith("{") && Json.isObject(line)) {
         return !head.get(0).strip().equals("{") || head.get(1).startsWith("{");
       }
     }
-    return Json.isObject(head.get(0))
-        || head.stream().allMatch(line -> line.startsWith("{") && !line.strip().equals("{"));
-  }
-
-  private static boolean hasTwoObjects(String line) throws IOException {
-    try (JsonParser json = Json.FACTORY.createParser(line)) {
-      return json.nextToken() == JsonToken.START_OBJECT
-          && line.substring((int) json.skipChildren().currentLocation().getCharOffset())
-              .stripLeading()
-              .matches("(?s)[{,].*");
-    } catch (JsonProcessingException e) {
-      return false;
-    }
+    return head.stream().allMatch(line -> line.startsWith("{") && !line.strip().equals("{"));
   }
 }

@@ -30,7 +30,7 @@ final class JsonRows implements SplitReader {
     this.columns = columns;
     this.warnings = warnings;
     this.text = new InputText(input, format.encoding());
-    this.supplied = new SuppliedValues(input, columns.schema(), format.notation().zone());
+    this.supplied = new SuppliedValues(input, columns, format.notation().zone());
     this.suppliedIndexes = supplied.indexes(true);
     this.struct =
         new JsonStruct(

@@ -98,7 +98,7 @@ final class NumberText {
       throw outOfRange(text);
     }
     // Programs print a double with up to 17 digits, so those need no slow check, but ids do.
-    int safe = single ? 6 : plain.indexOf('.') < 0 ? 15 : 17;
+    int safe = single ? 6 : Math.abs(value) < 1e15 ? 17 : 15;
     if (digits > safe && !survives(exact(text), value, single)) {
       throw BadValueException.of(
           text,

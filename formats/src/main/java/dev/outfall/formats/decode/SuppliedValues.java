@@ -7,7 +7,6 @@ import java.time.ZoneId;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The values that come with an input, for the columns that its records lack. */
@@ -17,18 +16,19 @@ final class SuppliedValues {
   private final String label;
   private final @Nullable Value[] values;
 
-  SuppliedValues(Input input, StructType columns, ZoneId zone) {
+  SuppliedValues(Input input, Columns columns, ZoneId zone) {
     this.label = input.label();
-    this.values = new Value[columns.size()];
-    Names names = new Names(columns);
+    this.values = new Value[columns.schema().size()];
+    Names names = new Names(columns.schema());
     input
         .supplied()
         .forEach(
             (name, text) -> {
               int index = names.indexOf(name);
               if (index >= 0) {
-                StructField column = columns.fields()[index];
-                TextDecoder decoder = TextDecoder.of(column.dataType(), Notation.standard(zone));
+                StructField column = columns.schema().fields()[index];
+                TextDecoder decoder =
+                    columns.basis().decoder(column.dataType(), Notation.standard(zone));
                 values[index] = new Value(column, text, decoder);
               }
             });

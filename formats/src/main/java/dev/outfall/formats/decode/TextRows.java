@@ -24,7 +24,7 @@ final class TextRows implements SplitReader {
     this.input = input;
     this.lines = new Lines(input, new InputText(input, format.encoding()));
     this.columns = columns.schema().fields();
-    this.supplied = new SuppliedValues(input, columns.schema(), format.notation().zone());
+    this.supplied = new SuppliedValues(input, columns, format.notation().zone());
     this.suppliedIndexes = supplied.indexes(true);
     this.otherIndexes = supplied.indexes(false);
   }

@@ -1,5 +1,8 @@
 package dev.outfall.formats.partition;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,7 +18,7 @@ public final class HiveFolders {
 
   // Only ASCII is escaped: Spark reads each %XX as one character, and Arrow as one byte of UTF-8.
   private static final Pattern SPECIAL = Pattern.compile("[\\p{Cntrl}\"#%'*/:<=>?\\\\\\[\\]^{|}]");
-  private static final Pattern ESCAPED = Pattern.compile("%(\\p{XDigit}{2})");
+  private static final Pattern ESCAPED = Pattern.compile("(?:%\\p{XDigit}{2})++");
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
   private HiveFolders() {}
@@ -25,14 +28,23 @@ public final class HiveFolders {
     return escape(column) + "=" + (value == null ? NULL : escape(value));
   }
 
-  /** Restores the text on one side of a name's {@code =}. */
+  /**
+   * Restores the text on one side of a name's {@code =}. Escapes that are not UTF-8 are taken as
+   * plain text, as in "50%de".
+   */
   public static String unescape(String text) {
     return ESCAPED
         .matcher(text)
-        .replaceAll(
-            match ->
-                Matcher.quoteReplacement(
-                    Character.toString(HexFormat.fromHexDigits(match.group(1)))));
+        .replaceAll(match -> Matcher.quoteReplacement(decode(match.group())));
+  }
+
+  private static String decode(String escapes) {
+    try {
+      byte[] bytes = HEX.parseHex(escapes.replace("%", ""));
+      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      return escapes;
+    }
   }
 
   private static String escape(String text) {

@@ -36,7 +36,7 @@ class CsvFormatTest {
     return new CsvFormat(
         "UTF-8",
         skipRows,
-        new CsvDialect(delimiter, '"', header, "", null, false),
+        new CsvDialect(delimiter, '"', header, "", null, false, false),
         Notation.STANDARD);
   }
 
@@ -107,6 +107,9 @@ class CsvFormatTest {
           Report,,/id,name,x/1,a,b # skip_rows
           1,a/2,b # header = false
           id, name/1, a # ignoreLeadingWhiteSpace
+          id, name/1,"a"/2, b # ignoreLeadingWhiteSpace
+          id, name, x/1, a, # ignoreLeadingWhiteSpace
+          id,name;x;y/1,a;b;c # set delimiter = ';'
           id,name,ID/1,a,2 # 'ID' twice
           id,name/1,"a/2,b/3,c # in:2: a quoted field is not closed
           id,name/1,"a/2,"b"/3,c # in:2: a quoted field is not closed
@@ -137,6 +140,37 @@ class CsvFormatTest {
     String text = "v\n" + value + "\n" + value + "\n";
     assertThat(refusal(() -> Reading.of(CSV, "v " + type, text))).contains("column 'v'", option);
     assertThat(refusal(() -> infer(CSV, text))).contains("column 'v'", option);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1,234.50", "1.234,50", "-1,234,567"})
+  void infersNoTypeForNumbersWithThousandsSeparators(String value) {
+    assertThat(refusal(() -> infer(CSV, "v\n7.05\n\"" + value + "\"\n")))
+        .contains("column 'v': '" + value + "'", "thousands separator");
+  }
+
+  @Test
+  void takesNoRowFromTheHeaderOfAJoinedFileWithAByteOrderMark() {
+    String file = "\uFEFF\"a\",\"b\"\n1,2\n";
+    Reading reading = Reading.of(CSV, "a STRING, b STRING", file + file);
+    assertThat(reading.rows()).containsExactly("[1, 2]", "[1, 2]");
+    assertThat(reading.badRows()).singleElement().asString().contains("in:3 | the row repeats");
+  }
+
+  @Test
+  void refusesALaterFileWithNoHeaderAndAnotherDelimiter() {
+    Columns known = columns("_c0 STRING, _c1 STRING", Columns.Basis.INFERRED);
+    assertThat(refusal(() -> Reading.of(csv(",", false, 0), known, input("x;a\ny;b\n"))))
+        .contains("set delimiter = ';'");
+  }
+
+  @Test
+  void roundsNoLongIdThatIsWrittenAsAFraction() {
+    Reading reading =
+        Reading.of(
+            CSV, "v DOUBLE", "v\n9007199254740993.0\n9.007199254740993e15\n9007199254740992.0\n");
+    assertThat(reading.rows()).containsExactly("[9.007199254740992E15]");
+    assertThat(reading.badRows()).hasSize(2).allMatch(row -> row.contains("more digits"));
   }
 
   @Test
@@ -170,7 +204,10 @@ class CsvFormatTest {
   @Test
   void keepsEmptyStringsAndRowsOfNullsOnlyWhenReadingBack() {
     String text = "name\n\"\"\n\n \nname\n";
-    assertThat(Reading.of(CSV, columns("name STRING", Columns.Basis.READ_BACK), input(text)).rows())
+    Format written = Format.csv(",", true);
+    assertThat(
+            Reading.of(written, columns("name STRING", Columns.Basis.READ_BACK), input(text))
+                .rows())
         .containsExactly("[]", "[null]", "[ ]", "[name]");
     assertThat(read("id,name\n1,\"\"\n").rows()).containsExactly("[1, null]");
   }

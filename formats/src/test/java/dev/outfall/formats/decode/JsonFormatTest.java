@@ -39,6 +39,7 @@ class JsonFormatTest {
         "{\n  'id': 1,\n  'name': 'a'\n}\n{\n  'id': 2,\n  'name': 'b'\n}\n",
         "{\n  'id': 1,\n  'name': 'a'\n}\n{'id':2,'name':'b'}\n",
         "{'id':1,\n 'name':'a'}\n{'id':2,\n 'name':'b'}\n",
+        "{'id':1,'name':'a','kids':[\n{'id':7}\n]}\n{'id':2,'name':'b','kid':\n{'id':8}\n}",
         "{'id':1,'name':'a'}{'id':2,'name':'b'}"
       })
   void readsAnyLayout(String text) {
@@ -84,11 +85,29 @@ class JsonFormatTest {
         "[\n{'id':1},\n{'id':",
         "{\n  'id': 1\n  'name': 'a'\n}",
         "{'id':1}\n{\n  'id': 2\n}",
+        "{'id':1}\n{'id':2,'kids':[\n{'id':7}\n]}\n",
         "{'id':1},\n{'id':2},\n",
         "id,name\n1,a\n"
       })
   void refusesAFileWhoseRecordsItCannotTellApart(String text) {
     assertThat(refusal(() -> read(text))).startsWith("in:");
+  }
+
+  @Test
+  void takesNoInnerObjectOfALongRecordForARow() {
+    for (int shift = 0; shift < 20; shift++) {
+      String kids = "{'id':7,'b':true},\n".repeat(3000);
+      Reading reading = read(" ".repeat(shift) + "{'id':1,'kids':[\n{'id':7}\n," + kids + "{}]}");
+      assertThat(reading.rows()).containsExactly("[1, null]");
+      assertThat(reading.bad()).isEmpty();
+    }
+  }
+
+  @Test
+  void readsLinesOfWhichTheFirstIsLong() {
+    Reading reading = read("{'id':1,'x':'" + "x".repeat(40_000) + "'}\n{'id':\n{'id':3}\n");
+    assertThat(reading.rows()).containsExactly("[1, null]", "[3, null]");
+    assertThat(reading.bad()).hasSize(1);
   }
 
   @Test

@@ -23,9 +23,8 @@ record FileSource(FileTree tree, FileDecoding decoding, Columns.Basis basis, Fil
 
   @Override
   public StructType inferColumns() throws IOException {
-    List<ListedFile> files =
-        tree.list().stream().filter(file -> file.size() > 0).limit(FILES_SAMPLED).toList();
-    StructType columns = files.isEmpty() ? new StructType() : decoding.infer(files);
+    List<ListedFile> files = tree.list().stream().filter(file -> file.size() > 0).toList();
+    StructType columns = decoding.infer(files.stream().limit(FILES_SAMPLED).toList());
     if (columns.isEmpty()) {
       throw new RefusedException(
           "cannot infer columns: "

@@ -30,21 +30,27 @@ record FileSplit(Location location, FileVersion version, Format format, Columns 
     SplitReader rows =
         format.open(
             new Input(location.label(), bytes, version.file().folderValues()), columns, warnings);
+    RowTally tally = new RowTally();
     return new SplitReader() {
       @Override
       public boolean next(RowBuilder row) throws Exception {
         try {
           if (rows.next(row)) {
+            tally.addGood();
             return true;
           }
         } catch (BadRowException | RefusedException | NewColumnsException e) {
           // What looks like a fault in the file may be a write that is under way.
           present.require(location);
+          if (e instanceof BadRowException bad) {
+            tally.addBad(bad);
+          }
           throw e;
         }
         if (bytes.getChecksum().getValue() != version.crc32c()) {
           throw FileVersion.changed(location);
         }
+        tally.finish();
         return false;
       }
 

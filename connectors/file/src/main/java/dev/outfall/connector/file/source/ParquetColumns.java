@@ -2,12 +2,8 @@ package dev.outfall.connector.file.source;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Kind;
-import dev.outfall.formats.decode.BadValueException;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Names;
-import dev.outfall.formats.decode.Notation;
-import dev.outfall.formats.decode.TextDecoder;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,26 +23,22 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Brings a Parquet file's columns into the wanted order and types, changing no value. */
-record ParquetColumns(String label, ZoneId zone) {
+record ParquetColumns(String label) {
   private static final Map<Kind, Integer> DIGITS =
       Map.of(Kind.BYTE, 3, Kind.SHORT, 5, Kind.INT, 10, Kind.LONG, 19);
 
   Column[] select(
-      StructType file,
-      Map<String, Optional<String>> folderValues,
-      Columns columns,
-      Consumer<String> warnings) {
+      StructType file, FolderColumns folders, Columns columns, Consumer<String> warnings) {
     StructField[] wanted = columns.schema().fields();
     Column[] selected = fields(ParquetColumns::named, file, columns.schema(), "");
     long own = Stream.of(selected).filter(Objects::nonNull).count();
     Names names = new Names(columns.schema());
-    folderValues.forEach(
-        (name, text) -> {
-          int index = names.indexOf(name);
-          if (index >= 0 && selected[index] == null) {
-            selected[index] = literal(text, wanted[index]);
-          }
-        });
+    for (String key : folders.keys()) {
+      int index = names.indexOf(key);
+      if (index >= 0 && selected[index] == null) {
+        selected[index] = folders.value(key, wanted[index], columns.basis());
+      }
+    }
     List<StructField> missing =
         IntStream.range(0, wanted.length)
             .filter(i -> selected[i] == null)
@@ -126,21 +118,6 @@ record ParquetColumns(String label, ZoneId zone) {
     throw new RefusedException(
         label + ": column '" + name + "' is " + from.sql() + " there, not " + to.sql(),
         "declare it as " + from.sql() + " and CAST it in a query, or write the file again");
-  }
-
-  private Column literal(Optional<String> text, StructField column) {
-    try {
-      if (text.isPresent()) {
-        // Spark's cast would round a value that does not fit.
-        TextDecoder.of(column.dataType(), Notation.standard(zone)).check(text.get());
-      }
-    } catch (BadValueException e) {
-      throw e.in(column.name()).toRefusal(label);
-    }
-    Column value = functions.lit(text.orElse(null));
-    return is(column.dataType(), Kind.BINARY)
-        ? functions.unbase64(value)
-        : value.cast(column.dataType());
   }
 
   /** Returns the columns of two files, each with the wider type where one holds the other. */

@@ -7,13 +7,17 @@ import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
@@ -25,6 +29,9 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** Parquet files, which Spark reads. */
@@ -34,9 +41,10 @@ final class ParquetFiles implements FileDecoding {
 
   private static final String SPARK_SCHEMA_KEY = "org.apache.spark.sql.parquet.row.metadata";
 
-  /** Neighbouring files with the same columns and folder values, which one scan can read. */
-  private record Run(
-      StructType schema, Map<String, Optional<String>> folderValues, List<Location> files) {}
+  private static final Pattern GLOB_CHARACTER = Pattern.compile("[\\\\*?\\[\\]{}]");
+
+  /** Neighbouring files with the same columns and folder keys, which one scan can read. */
+  private record Run(StructType schema, Set<String> folderKeys, List<ListedFile> files) {}
 
   private final FileTree tree;
   private final Context context;
@@ -67,7 +75,7 @@ final class ParquetFiles implements FileDecoding {
     for (Run run : runs) {
       if (columns.basis() == Columns.Basis.INFERRED
           && !columns.grownBy(run.schema()).equals(columns.schema())) {
-        columns.requireAll(ParquetColumns.inferred(found), run.files().get(0).label());
+        columns.requireAll(ParquetColumns.inferred(found), label(run.files().get(0)));
       }
     }
     return new Slice.Frame(union(runs.stream().map(run -> frame(run, columns, warnings)).toList()));
@@ -81,46 +89,55 @@ final class ParquetFiles implements FileDecoding {
       Location location = tree.locate(version.file());
       version.require(location);
       StructType schema = schemaOf(location);
-      Map<String, Optional<String>> values = version.file().folderValues();
+      Set<String> keys = version.file().folderValues().keySet();
       bytes += version.file().size();
       if (run == null
           || bytes > RUN_BYTES
           || !run.schema().equals(schema)
-          || !run.folderValues().equals(values)) {
-        run = new Run(schema, values, new ArrayList<>());
+          || !run.folderKeys().equals(keys)) {
+        run = new Run(schema, keys, new ArrayList<>());
         runs.add(run);
         bytes = version.file().size();
       }
-      run.files().add(location);
+      run.files().add(version.file());
     }
     return runs;
   }
 
   private Dataset<Row> frame(Run run, Columns columns, Consumer<String> warnings) {
-    Dataset<Row> rows = reader().schema(run.schema()).parquet(paths(run.files()));
-    if (rows.inputFiles().length != run.files().size()) {
+    List<Location> files = run.files().stream().map(tree::locate).toList();
+    String label = files.get(0).label();
+    Dataset<Row> rows = reader().schema(run.schema()).parquet(paths(files));
+    if (rows.inputFiles().length != files.size()) {
       throw new RefusedException(
-          "Spark passes over " + run.files().get(0).label() + " or a file beside it, for its name",
+          "Spark passes over " + label + " or a file after it, for its name",
           "rename files that start with '.' or '_', or end in '._COPYING_'");
     }
-    if (run.files().size() > 1) {
+    Column place = functions.lit(0);
+    if (files.size() > 1) {
+      Column metadata = rows.metadataColumn("_metadata");
+      place = placeAmong(files, metadata.getField("file_path"));
       // Spark scans a run's largest file first.
-      Column file = rows.metadataColumn("_metadata");
-      rows =
-          rows.coalesce(1)
-              .sortWithinPartitions(
-                  file.getField("file_modification_time"),
-                  file.getField("file_path"),
-                  file.getField("row_index"));
+      rows = rows.coalesce(1).sortWithinPartitions(place, metadata.getField("row_index"));
+      label += " (or one of the " + (files.size() - 1) + " after it)";
     }
-    String label =
-        run.files().get(0).label()
-            + (run.files().size() > 1
-                ? " (or one of the " + (run.files().size() - 1) + " after it)"
-                : "");
-    return rows.select(
-        new ParquetColumns(label, context.zone())
-            .select(run.schema(), run.folderValues(), columns, warnings));
+    FolderColumns folders = new FolderColumns(tree, run.files(), place, context.zone());
+    return rows.select(new ParquetColumns(label).select(run.schema(), folders, columns, warnings));
+  }
+
+  /** Looks up a row's file by hashing, since Spark would search a literal map from end to end. */
+  private static Column placeAmong(List<Location> files, Column path) {
+    Map<String, Integer> places = new HashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      // This is how Spark spells _metadata.file_path.
+      places.put(new Path(hadoopPath(files.get(i)).toString()).toUri().toString(), i);
+    }
+    UDF1<String, Integer> place = file -> Objects.requireNonNull(places.get(file), file);
+    return functions.udf(place, DataTypes.IntegerType).apply(path);
+  }
+
+  private String label(ListedFile file) {
+    return tree.locate(file).label();
   }
 
   /** Halves the list, since each union is analysed with all that is below it. */
@@ -132,6 +149,12 @@ final class ParquetFiles implements FileDecoding {
   }
 
   private StructType schemaOf(Location file) throws IOException {
+    String path = hadoopPath(file).toUri().getPath();
+    if (path.contains(":") && GLOB_CHARACTER.matcher(path).find()) {
+      throw new RefusedException(
+          "Spark cannot open " + path + ", which has both a colon and one of *?[]{}\\",
+          "rename the file or its folder");
+    }
     Configuration settings = context.spark().sparkContext().hadoopConfiguration();
     HadoopInputFile input = HadoopInputFile.fromPath(hadoopPath(file), settings);
     ParquetReadOptions schemaOnly =
@@ -178,11 +201,11 @@ final class ParquetFiles implements FileDecoding {
   /** Spark takes each path for a glob. */
   private static String[] paths(List<Location> files) {
     return files.stream()
-        .map(file -> hadoopPath(file).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0"))
+        .map(file -> GLOB_CHARACTER.matcher(hadoopPath(file).toString()).replaceAll("\\\\$0"))
         .toArray(String[]::new);
   }
 
-  private static org.apache.hadoop.fs.Path hadoopPath(Location file) {
-    return new org.apache.hadoop.fs.Path(file.uri());
+  private static Path hadoopPath(Location file) {
+    return new Path(file.uri());
   }
 }

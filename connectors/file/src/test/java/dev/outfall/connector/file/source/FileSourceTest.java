@@ -179,23 +179,76 @@ class FileSourceTest {
         .containsExactly("|2024-03-31|date|a/b", "one, \"two\"|2024-03-31|date|a/b");
   }
 
+  @Test
+  void refusesAFileOfNothingButBadRowsAndReadsItOnceItFits() throws IOException {
+    String options = "path = 'in', format = 'csv', on_error = 'dead_letter'";
+    pipeline.write("in/a.csv", "id,name\n1,a,\n2,b,\n3,c,\n");
+    assertThat(source(COLUMNS, options).run().refused())
+        .contains("in/a.csv:2: the row has 3 fields, not 2; all 3 rows of the file are bad");
+    pipeline.write("in/a.csv", "id,name\n" + "#1,a\n#2,b\n".repeat(5));
+    assertThat(pipeline.run().refused()).contains("'#1' is not a valid INT; all 10 rows");
+    pipeline.write("in/few.csv", "id,name\n1\n2\n3,c,d\n");
+    source("(id STRING, name STRING)", options).run().succeeded();
+    assertThat(rows()).hasSize(10);
+    assertThat(pipeline.lines("SELECT position FROM dead_letters ORDER BY 1"))
+        .containsExactly("in/few.csv:2", "in/few.csv:3", "in/few.csv:4");
+  }
+
+  @Test
+  void keepsTheValuesOfFoldersAsTheyWereMeant() throws IOException {
+    pipeline.write("in/zip=10115/shop=gr%C3%B6%C3%9Fe/a.csv", "id\n1\n");
+    pipeline.write("in/zip=10115/shop=50%de/a.csv", "id\n2\n");
+    source("", "path = 'in', format = 'csv'").run().succeeded();
+    pipeline.write("in/zip=01067/shop=x/a.csv", "id\n3\n");
+    assertThat(pipeline.run().refused()).contains("column 'zip': '01067' would not keep");
+    assertThat(rows()).containsExactly("1|10115|größe", "2|10115|50%de");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"csv", "json", "parquet"})
-  void readsWhatTheFileSinkPartitioned(String format) {
-    new TestPipeline(folder.resolve("writer"))
-        .sql(
-            """
-            CREATE SOURCE n WITH (connector = 'numbers', rows = 2);
-            CREATE SINK files AS SELECT CASE id WHEN 0 THEN 'a/b: ö' END AS shop, id, array(id) AS ids FROM n
-            WITH (connector = 'file', path = '../project/in', format = '${format}', partition_by = 'shop')
-            """)
-        .set("format", format)
+  void readsEveryValueThatTheFileSinkWrote(String format) {
+    TestPipeline writer =
+        new TestPipeline(folder.resolve("writer"))
+            .sql(
+                """
+                CREATE SOURCE n WITH (connector = 'numbers', rows = 4);
+                CREATE SINK files AS SELECT
+                  id,
+                  get(array('a/b: ö [1]', ' 100%41 ', '007'), CAST(id AS INT)) AS shop,
+                  CASE id WHEN 0 THEN TIMESTAMP '2024-03-31 02:30:00.123456Z' END AS at,
+                  get(array('', ' ', 'say "a,b"\\r\\n'), CAST(id AS INT)) AS note,
+                  CASE id WHEN 0 THEN X'' WHEN 1 THEN X'FF00' END AS bytes,
+                  CASE id WHEN 0 THEN double('NaN') WHEN 1 THEN 2e23 END AS ratio,
+                  CASE id WHEN 0 THEN 12345678901234567890123456.789 END AS amount,
+                  CASE id WHEN 0 THEN DATE '1500-02-28' END AS day,
+                  CASE id WHEN 0 THEN TIMESTAMP_NTZ '2024-03-10 02:30:00' END AS clock,
+                  CASE id WHEN 0 THEN INTERVAL '-1 02:03:04.5' DAY TO SECOND END AS span,
+                  CASE id WHEN 0 THEN map(1, array(named_struct('a', ''), NULL)) END AS nested
+                FROM n
+                WITH (connector = 'file', path = '../project/in', format = '${format}', partition_by = 'id, shop, at')
+                """)
+            .set("format", format);
+    writer.run().succeeded();
+    source(
+            "(id BIGINT, shop STRING, at TIMESTAMP, note STRING, bytes BINARY, ratio DOUBLE, amount"
+                + " DECIMAL(29,3), day DATE, clock TIMESTAMP_NTZ, span INTERVAL DAY TO SECOND,"
+                + " nested MAP<INT, ARRAY<STRUCT<a: STRING>>>)",
+            "path = 'in', format = '"
+                + format
+                + (format.equals("csv") ? "', keep_empty = true" : "'"))
         .run()
         .succeeded();
-    source("(id BIGINT, shop STRING, ids ARRAY<BIGINT>)", "path = 'in', format = '" + format + "'")
-        .run()
-        .succeeded();
-    assertThat(rows()).containsExactly("0|a/b: ö|[0]", "1|NULL|[1]");
+    assertThat(
+            pipeline.lines(
+                "SELECT id, shop, at, note, hex(bytes), ratio = 2e23, isnan(ratio), amount, day,"
+                    + " clock, span, nested FROM result ORDER BY 1"))
+        .containsExactly(
+            "0|a/b: ö [1]|2024-03-31 02:30:00.123456|||false|true|12345678901234567890123456.789"
+                + "|1500-02-28|2024-03-10 02:30:00|INTERVAL '-1 02:03:04.5' DAY TO SECOND"
+                + "|{1 -> [{}, null]}",
+            "1| 100%41 |NULL| |FF00|true|false|NULL|NULL|NULL|NULL|NULL",
+            "2|007|NULL|say \"a,b\"\r\n|NULL|NULL|false|NULL|NULL|NULL|NULL|NULL",
+            "3|NULL|NULL|NULL|NULL|NULL|false|NULL|NULL|NULL|NULL|NULL");
   }
 
   @Test

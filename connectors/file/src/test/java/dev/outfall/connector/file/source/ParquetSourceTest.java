@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,6 +55,34 @@ class ParquetSourceTest {
     write("x\\?#.parquet", "SELECT id FROM range(900, 950)");
     assertThat(source("").lines("SELECT * FROM src"))
         .isEqualTo(IntStream.range(0, 950).mapToObj(Integer::toString).toList());
+  }
+
+  @Test
+  void refusesAPathThatSparkCannotOpen() throws IOException {
+    write("10:30 [1].parquet", "SELECT 1 AS id");
+    assertThat(source("(id INT)").run().refused()).contains("10:30 [1].parquet", "a colon");
+  }
+
+  @Test
+  void readsManyFoldersInOneTaskAndInSourceOrder() throws IOException {
+    write("_model", "SELECT id FROM range(2)");
+    byte[] model = Files.readAllBytes(folder.resolve("in/_model"));
+    List<String> expected = new ArrayList<>();
+    for (int day = 300; day > 0; day--) {
+      Path file = pipeline.write("in/day=" + day + "/part.parquet", model);
+      Files.setLastModifiedTime(file, FileTime.fromMillis(300 - day));
+      expected.addAll(List.of("0|" + day + "|0", "1|" + day + "|0"));
+    }
+    assertThat(source("").lines("SELECT id, day, spark_partition_id() FROM src"))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void namesTheFolderWhoseValueDoesNotFit() throws IOException {
+    write("day=1/a", "SELECT 1 AS id");
+    write("day=1.5/b", "SELECT 2 AS id");
+    assertThat(source("(id INT, day INT)").run().refused())
+        .contains("in/day=1.5/b: column 'day': '1.5' is not a whole number");
   }
 
   @Test
