@@ -34,8 +34,12 @@ final class Log {
       return;
     }
     LoggerContext context = LoggerContext.getContext(false);
-Configuration configuration = context.getConfiguration();
-configuration.getRootLogger().getAppenders().keySet().forEach(configuration.getRootLogger()::removeAppender);
+    Configuration configuration = context.getConfiguration();
+    configuration
+        .getRootLogger()
+        .getAppenders()
+        .keySet()
+        .forEach(configuration.getRootLogger()::removeAppender);
     Hiding layout = new Hiding(secrets);
     Appender appender;
     if (folder.isPresent()) {

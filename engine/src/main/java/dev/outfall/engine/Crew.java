@@ -2,6 +2,7 @@ package dev.outfall.engine;
 
 import dev.outfall.engine.delivery.Courier;
 import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.flow.FlowRunner;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
@@ -10,10 +11,13 @@ import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.spark.Checkpoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -27,6 +31,7 @@ import org.apache.spark.sql.types.StructType;
 /** The threads that carry out one plan: one for each flow, and one for each sink. */
 final class Crew {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+  private static final Duration LONGEST_CHECK = Duration.ofSeconds(15);
   private static final long WATCH_MILLIS = 20;
 
   /** A sink's courier and the flows that feed it. */
@@ -45,6 +50,8 @@ final class Crew {
             return thread;
           });
 
+  private volatile boolean outOfStep;
+
   Crew(Plan plan, RunContext run, BooleanSupplier stopRequested) {
     this.plan = plan;
     this.run = run;
@@ -59,17 +66,22 @@ final class Crew {
   Map<String, StructType> work(boolean readsSources) throws IOException, InterruptedException {
     try {
       for (PlannedSink sink : plan.sinks()) {
-        teams.add(team(sink, readsSources));
+        // It may have failed under an earlier plan of this run.
+        if (!run.board().hasFailed(sink.factory().key())) {
+          teams.add(team(sink, readsSources));
+        }
       }
-      // One destination that is out of step casts doubt on the storage, so none is written to.
-      if (!watch(each(team -> team.courier().check())).contains(false)) {
-        run.storage().savePipelineName(plan.name());
-        watch(each(this::work));
-      }
+      CountDownLatch checked = new CountDownLatch(teams.size());
+      watch(
+          teams.stream()
+              .map(team -> threads.submit(() -> agrees(team, checked) && work(team)))
+              .toList());
       return grown;
     } finally {
       stopAll();
-      threads.shutdownNow();
+      threads.shutdown();
+      // The storage's lock must outlast everything that writes to it.
+      boolean unused = threads.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
       teams.forEach(team -> team.courier().close());
     }
   }
@@ -98,7 +110,19 @@ final class Crew {
     return new Team(new Courier(sink, outboxes, doorbell, run), flows);
   }
 
-  private boolean work(Team team) throws InterruptedException, ExecutionException {
+  /** One destination that is out of step casts doubt on the storage, so none is written to. */
+  private boolean agrees(Team team, CountDownLatch checked) throws InterruptedException {
+    if (!team.courier().check()) {
+      outOfStep = true;
+    }
+    checked.countDown();
+    // A destination that hangs is compared when it answers, and holds up no other.
+    boolean unused = checked.await(LONGEST_CHECK.toMillis(), TimeUnit.MILLISECONDS);
+    return !outOfStep;
+  }
+
+  private boolean work(Team team) throws InterruptedException, ExecutionException, IOException {
+    run.storage().savePipelineName(plan.name());
     if (!team.courier().prepare()) {
       return false;
     }
@@ -131,19 +155,11 @@ final class Crew {
     return true;
   }
 
-  private interface Job {
-    boolean run(Team team) throws Exception;
-  }
-
-  private List<Future<Boolean>> each(Job job) {
-    return teams.stream().map(team -> threads.submit(() -> job.run(team))).toList();
-  }
-
   /** Waits for jobs, keeping the heartbeat and passing on any reason to stop. */
-  private List<Boolean> watch(List<Future<Boolean>> jobs) throws InterruptedException {
-    List<Boolean> results = new ArrayList<>();
+  private void watch(List<Future<Boolean>> jobs) throws InterruptedException {
+    Deque<Future<Boolean>> running = new ArrayDeque<>(jobs);
     long nextBeat = System.nanoTime();
-    while (results.size() < jobs.size()) {
+    while (!running.isEmpty()) {
       if (System.nanoTime() - nextBeat >= 0) {
         run.board().beat(run.storage(), true);
         nextBeat = System.nanoTime() + HEARTBEAT.toNanos();
@@ -155,14 +171,15 @@ final class Crew {
         stopAll();
       }
       try {
-        results.add(jobs.get(results.size()).get(WATCH_MILLIS, TimeUnit.MILLISECONDS));
+        running.getFirst().get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        running.removeFirst();
       } catch (TimeoutException e) {
         // Still working.
       } catch (ExecutionException e) {
-        throw new AssertionError("Cannot go on: a thread of the run died", e);
+        run.board().failed(running.removeFirst(), List.of(), Failure.of(e));
+        stopAll();
       }
     }
-    return results;
   }
 
   private void stopAll() {

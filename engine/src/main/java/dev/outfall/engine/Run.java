@@ -2,6 +2,8 @@ package dev.outfall.engine;
 
 import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.api.OutageException;
+import dev.outfall.engine.delivery.Renames;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.outbox.Outbox;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -74,6 +77,14 @@ public final class Run {
         while (!stopping && runUntilColumnsGrow(grown)) {
           // A query's columns are fixed when it starts.
         }
+        if (stopping && extent != Extent.CONTINUOUS) {
+          board.failed(
+              this,
+              List.of(),
+              Failure.of(
+                  new OutageException(
+                      "the run was stopped before it was done", "nothing is lost: run again")));
+        }
       } finally {
         board.beat(storage, false);
       }
@@ -94,6 +105,7 @@ public final class Run {
     List<FlowFolder> former = new ArrayList<>(storage.flows());
     plan.sinks().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
     warnOfStrandedRows(plan, former);
+    Renames.retire(plan, former);
     Optional<Duration> patience =
         Optional.of(workspace.declarations().patience())
             .filter(unused -> extent != Extent.CONTINUOUS);
@@ -103,6 +115,8 @@ public final class Run {
             workspace.spark(),
             storage,
             board,
+            workspace.declarations().secrets(),
+            new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
             observer,
             patience,
             workspace.declarations().retention(),
@@ -115,7 +129,10 @@ public final class Run {
         grown.put(source.key(), grow(source, columns));
       }
     }
-    return !found.isEmpty() && board.failures().isEmpty();
+    if (!found.isEmpty()) {
+      board.forgetOutages();
+    }
+    return !found.isEmpty() && (extent != Extent.CONTINUOUS || board.failures().isEmpty());
   }
 
   private StructType grow(PlannedSource source, StructType found) {

@@ -1,18 +1,21 @@
 package dev.outfall.engine;
 
 import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Storage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.apache.spark.sql.SparkSession;
 
 /**
  * What all the threads of a run share.
  *
  * @param pipeline the name under which destinations keep receipts
+ * @param deliverySlots how many Spark task slots all deliveries together may hold
  * @param patience how long an outage may last; empty in a continuous run
  * @param formerFlows those that have run before and are no longer in the pipeline
  */
@@ -21,6 +24,8 @@ public record RunContext(
     SparkSession spark,
     Storage storage,
     Board board,
+    Secrets secrets,
+    Semaphore deliverySlots,
     StepObserver observer,
     Optional<Duration> patience,
     Duration retention,

@@ -31,9 +31,15 @@ final class NumbersConnector implements SourceConnector {
   private static final Option<Long> SHARD =
       Option.of("shard", ValueType.wholeNumberFrom(1), "Rows in a split.").orElse("1000000");
 
+  private final String name;
+
+  NumbersConnector(String name) {
+    this.name = name;
+  }
+
   @Override
   public String name() {
-    return "numbers";
+    return name;
   }
 
   @Override

@@ -52,7 +52,7 @@ public final class TestPipeline {
   public TestPipeline(Path folder) {
     this.folder = folder;
     this.storage = folder.resolve(".outfall");
-    sources.add(new NumbersConnector());
+    sources.add(new NumbersConnector("numbers"));
   }
 
   /** Returns options as they stand in a WITH clause, without its brackets. */

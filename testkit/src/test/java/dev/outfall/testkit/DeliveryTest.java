@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -209,6 +210,59 @@ class DeliveryTest {
   }
 
   @Test
+  void aFlowRenamedBeforeItsBatchesWereDeliveredIsRefused() {
+    String flow =
+        "CREATE SINK out WITH (connector = 'broker', topic = '${TOPIC}'); CREATE FLOW first AS"
+            + " INSERT INTO out BY NAME SELECT * FROM numbers;";
+    feed(2, flow).run(Fault.crash(Step.BEFORE_BEGIN, 1)).failed(Failure.Kind.BUG);
+    assertThat(feed(2, flow.replace("first", "second")).run().refused())
+        .contains("under the name 'first'");
+    feed(2, flow).run().succeeded();
+    assertThat(values(topic, "id")).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void aSinkMayTakeOverATargetForOtherInputOnlyOnceTheFormerOneIsRetired() throws IOException {
+    pipeline.with(new NumbersConnector("others"));
+    String successor =
+        "CREATE SOURCE more WITH (connector = 'others', rows = 1);"
+            + sink("SELECT id + 100 AS id FROM more", "").replace("SINK out", "SINK next");
+    feed(2, ALL + OTHER).run().succeeded();
+    assertThat(feed(2, successor + OTHER).run().refused()).contains("under the name 'out'");
+    feed(2, OTHER).run().succeeded();
+    assertThat(feed(2, ALL.replace("SINK out", "SINK again") + OTHER).run().refused())
+        .contains("under the name 'out'");
+    feed(2, successor + OTHER).run().succeeded();
+    assertThat(values(topic, "id")).containsExactly(0L, 1L, 100L);
+  }
+
+  @Test
+  void aBackupThatLacksADeliveredBatchsDeadLettersIsRefused(@TempDir Path elsewhere)
+      throws IOException {
+    String query = "SELECT IF(id = 0, 'poison', 'fine') AS name FROM numbers";
+    feed(2, sink(query, "")).run().refused();
+    SinkTrial.copyStorage(pipeline.storage(), elsewhere.resolve("backup"));
+    feed(2, sink(query, ", on_error = 'dead_letter'")).run().succeeded();
+    assertThat(pipeline.storage(elsewhere.resolve("backup")).run().refused())
+        .contains("older copy");
+  }
+
+  @Test
+  void aBoundedRunThatIsStoppedDoesNotPassForDone() throws Exception {
+    AtomicReference<Run> run = new AtomicReference<>();
+    run.set(
+        feed(20, ALL)
+            .engine()
+            .newRun(
+                Run.Extent.AVAILABLE, Fault.at(Step.AFTER_MANIFEST, 1, () -> run.get().stop())));
+    assertThat(run.get().execute().failures())
+        .extracting(Failure::message)
+        .containsExactly("the run was stopped before it was done");
+    pipeline.run().succeeded();
+    assertThat(values(topic, "id")).hasSize(20).doesNotHaveDuplicates();
+  }
+
+  @Test
   void aMovedProjectKeepsItsNameAndGoesOn(@TempDir Path elsewhere) throws IOException {
     feed(2, ALL).run().succeeded();
     Path moved = Files.createDirectory(elsewhere.resolve("a name with 100% größe"));
@@ -233,8 +287,9 @@ class DeliveryTest {
     }
     assertThat(jdk.jfr.consumer.RecordingFile.readAllEvents(events))
         .extracting(event -> event.getString("command"))
-        // Spark clears RocksDB's scratch folders with rm. They are no part of the checkpoint.
-        .filteredOn(command -> !command.matches("rm -rf .*/spark-.*/StateStoreId.*"))
+        // Spark clears its own scratch folders with rm. They are no part of the checkpoint.
+        .filteredOn(
+            command -> !command.startsWith("rm -rf ") || command.contains(folder.toString()))
         .containsExactly("true");
     assertThat(flow("checkpoint/offsets").toFile().list()).containsExactlyInAnyOrder("0", "1", "2");
   }

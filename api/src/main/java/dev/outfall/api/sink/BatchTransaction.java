@@ -20,6 +20,9 @@ public interface BatchTransaction extends AutoCloseable {
    */
   void commit(Receipt receipt, List<String> staged) throws Exception;
 
+  /** Removes shards that were staged for a batch whose commit will never be called. */
+  default void discard(List<String> staged) throws Exception {}
+
   /** May remove what this attempt staged, unless {@link #commit} was called. */
   @Override
   default void close() throws Exception {}

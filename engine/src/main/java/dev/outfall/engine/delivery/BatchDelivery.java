@@ -6,6 +6,7 @@ import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.Stager;
+import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.outbox.Manifest;
 import java.util.ArrayList;
@@ -13,10 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.spark.sql.SparkSession;
+import java.util.stream.Collectors;
 
 /** One attempt to deliver one batch, whichever way its sink commits. */
-record BatchDelivery(Parcel parcel, SparkSession spark, Map<Integer, Receipt> held) {
+record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) {
   /** Below this, starting a Spark job takes longer than the work. */
   private static final long WORTH_A_JOB = 1 << 20;
 
@@ -29,54 +30,69 @@ record BatchDelivery(Parcel parcel, SparkSession spark, Map<Integer, Receipt> he
   }
 
   private Map<Integer, Receipt> commitShards(ShardSink sink, boolean inTasks) throws Exception {
-    Map<Integer, Receipt> receipts = new TreeMap<>();
-    Map<Integer, List<Manifest.Shard>> due = new TreeMap<>();
-    for (Manifest.Shard shard : parcel.manifest().shards()) {
-      Receipt own = parcel.manifest().receipt(shard.number());
-      receipts.put(shard.lane(), own);
-      if (!isDone(shard.lane(), own)) {
-        due.computeIfAbsent(shard.lane(), lane -> new ArrayList<>()).add(shard);
-      }
-    }
-    Errand.runAll(
+    Map<Integer, List<Manifest.Shard>> due =
+        parcel.manifest().shards().stream()
+            .filter(shard -> !isDone(shard.lane(), shard.number()))
+            .collect(
+                Collectors.groupingBy(Manifest.Shard::lane, TreeMap::new, Collectors.toList()));
+    Errands.runAll(
         due.entrySet().stream()
             .map(
                 lane ->
                     new LaneDelivery(
                         parcel, sink, lane.getKey(), lane.getValue(), held.get(lane.getKey())))
             .toList(),
-        spark,
-        inTasks);
+        run,
+        inTasks,
+        unused -> {});
+    Map<Integer, Receipt> receipts = new TreeMap<>();
+    for (Manifest.Shard shard : parcel.manifest().shards()) {
+      receipts.put(shard.lane(), parcel.receipt(shard.number()));
+    }
     return receipts;
   }
 
   private Map<Integer, Receipt> commitWhole(BatchSink sink, boolean inTasks) throws Exception {
-    Receipt own = parcel.manifest().receipt(0);
-    if (!isDone(0, own)) {
+    if (!isDone(0, 0)) {
       parcel.reached(Step.BEFORE_BEGIN);
       try (BatchTransaction transaction = sink.begin(parcel.flow())) {
         parcel.reached(Step.AFTER_BEGIN);
-        if (parcel.isDue(transaction.receipt(), Optional.ofNullable(held.get(0)), own)) {
-          Stager stager = transaction.stager(own);
-          List<String> staged =
-              Errand.runAll(
-                  parcel.manifest().shards().stream()
-                      .map(shard -> new ShardStaging(parcel, stager, shard))
-                      .toList(),
-                  spark,
-                  inTasks);
+        if (parcel.isDue(
+            transaction.receipt(), Optional.ofNullable(held.get(0)), parcel.receipt(0))) {
+          List<String> staged = stage(transaction, inTasks);
           parcel.reached(Step.BEFORE_COMMIT);
-          transaction.commit(own, staged);
+          transaction.commit(parcel.receipt(0), staged);
           parcel.reached(Step.AFTER_COMMIT);
         }
       }
     }
-    return Map.of(0, own);
+    return Map.of(0, parcel.receipt(0));
+  }
+
+  private List<String> stage(BatchTransaction transaction, boolean inTasks) throws Exception {
+    Stager stager = transaction.stager(parcel.receipt(0));
+    List<String> staged = new ArrayList<>();
+    try {
+      Errands.runAll(
+          parcel.manifest().shards().stream()
+              .map(shard -> new ShardStaging(parcel, stager, shard))
+              .toList(),
+          run,
+          inTasks,
+          staged::add);
+      return staged;
+    } catch (Exception e) {
+      // Otherwise each retry on a nearly full disk would take more of the room that it needs.
+      transaction.discard(staged);
+      throw e;
+    }
   }
 
   /** A lane takes receipts only in order, so holding a later one proves that it took this one. */
-  private boolean isDone(int lane, Receipt own) {
+  private boolean isDone(int lane, int shard) {
     Receipt found = held.get(lane);
-    return found != null && Receipts.ORDER.compare(found, own) >= 0;
+    long batch = parcel.manifest().batch();
+    return found != null
+        && (found.batch() > batch || (found.batch() == batch && found.shard() >= shard));
   }
 }

@@ -2,7 +2,6 @@ package dev.outfall.engine.delivery;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Receipt;
@@ -16,7 +15,7 @@ import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
-import dev.outfall.engine.storage.FlowFolder;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -93,9 +92,7 @@ public final class Courier implements AutoCloseable {
         boolean delivered = deliverOldest();
         backoff.succeeded();
         run.board().recovered(this);
-        for (Outbox outbox : outboxes) {
-          outbox.prune(run.retention());
-        }
+        prune();
         if (!delivered && lastRound) {
           return;
         }
@@ -139,45 +136,30 @@ public final class Courier implements AutoCloseable {
     sinks.clear();
   }
 
-  private void readReceipts() throws Exception {
-    Sink sink = sink(planned.columns());
+  private void prune() {
     for (Outbox outbox : outboxes) {
-      Map<Integer, Receipt> found = sink.receipts(id(outbox));
-      Receipts.check(outbox, planned.terms(), found);
-      if (outbox.cursor().batch() < 0) {
-        checkNotRenamed(sink, outbox);
+      try {
+        outbox.prune(run.retention());
+      } catch (IOException e) {
+        run.board().warn("cannot remove a delivered batch: " + Failure.of(e).message());
       }
-      held.put(outbox, new HashMap<>(found));
     }
   }
 
-  /**
-   * A new name has no receipts, so it would send everything again to where the old name sent it.
-   */
-  private void checkNotRenamed(Sink sink, Outbox fresh) throws Exception {
-    Optional<PlannedFlow> flow =
-        planned.flows().stream().filter(own -> own.folder().equals(fresh.folder())).findFirst();
-    for (FlowFolder former : flow.isPresent() ? run.formerFlows() : List.<FlowFolder>of()) {
-      boolean sharesInput =
-          former.record().stream()
-              .flatMap(record -> record.inputs().stream())
-              .anyMatch(
-                  input ->
-                      flow.get().inputs().stream()
-                          .anyMatch(source -> source.identity().equals(input.identity())));
-      if (sharesInput && !sink.receipts(former.id(run.pipeline())).isEmpty()) {
-        String oldName =
-            former.sink().equals(fresh.folder().sink()) ? former.flow() : former.sink();
-        throw new RefusedException(
-            planned.terms().target()
-                + " already holds this input under the name '"
-                + oldName
-                + "', and a new name would deliver it again",
-            "change the name back to '"
-                + oldName
-                + "'; to start again, "
-                + planned.terms().howToReset());
+  private void readReceipts() throws Exception {
+    Sink sink = sink(planned.columns());
+    for (PlannedFlow flow : planned.flows()) {
+      if (outboxes.stream()
+          .anyMatch(
+              outbox -> outbox.folder().equals(flow.folder()) && outbox.cursor().batch() < 0)) {
+        Renames.check(flow, sink, run);
       }
+    }
+    for (Outbox outbox : outboxes) {
+      Map<Integer, Receipt> found = sink.receipts(id(outbox));
+      Receipts.check(outbox, planned, found);
+
+      held.put(outbox, new HashMap<>(found));
     }
   }
 
@@ -225,6 +207,8 @@ public final class Courier implements AutoCloseable {
             manifest,
             planned.factory().keepsDeadLetters(),
             exactlyOnce,
+            planned.commitsWholeBatches(),
+            run.secrets(),
             run.observer());
     Map<Integer, Receipt> destination = requireNonNull(held.get(outbox));
     Map<Integer, Receipt> receipts = new TreeMap<>(outbox.cursor().receipts());
@@ -234,7 +218,7 @@ public final class Courier implements AutoCloseable {
         sink.prepare(parcel.flow());
       }
       Map<Integer, Receipt> written =
-          new BatchDelivery(parcel, run.spark(), Map.copyOf(destination)).deliver(sink);
+          new BatchDelivery(parcel, run, Map.copyOf(destination)).deliver(sink);
       if (exactlyOnce) {
         receipts.putAll(written);
         written.forEach(
@@ -276,7 +260,7 @@ public final class Courier implements AutoCloseable {
     held.clear();
     prepared = false;
     close();
-    return (error instanceof Errand.FailedException failed ? failed.failure() : Failure.of(error))
+    return (error instanceof Errands.FailedException failed ? failed.failure() : Failure.of(error))
         .in("sink '" + planned.factory().name() + "'");
   }
 

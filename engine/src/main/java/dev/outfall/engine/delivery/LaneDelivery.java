@@ -25,18 +25,18 @@ record LaneDelivery(
       while (!commit(shard, previous)) {
         // Each turn makes one more row a dead letter, so this ends.
       }
-      previous = Optional.of(parcel.manifest().receipt(shard.number()));
+      previous = Optional.of(parcel.receipt(shard.number()));
     }
     return "";
   }
 
   /** Returns false if a bad row cost the transaction, so that the shard must be begun again. */
   private boolean commit(Manifest.Shard shard, Optional<Receipt> previous) throws Exception {
-    Receipt own = parcel.manifest().receipt(shard.number());
+
     parcel.reached(Step.BEFORE_BEGIN);
     try (ShardTransaction transaction = sink.begin(parcel.flow(), lane)) {
       parcel.reached(Step.AFTER_BEGIN);
-      if (!parcel.isDue(transaction.receipt(), previous, own)) {
+      if (!parcel.isDue(transaction.receipt(), previous, parcel.receipt(shard.number()))) {
         return true;
       }
       // Only now, with the lane held, are the earlier attempts' dead letters known to be all.
@@ -49,7 +49,7 @@ record LaneDelivery(
         }
       }
       parcel.reached(Step.BEFORE_COMMIT);
-      transaction.commit(own);
+      transaction.commit(parcel.receipt(shard.number()));
       parcel.reached(Step.AFTER_COMMIT);
       return true;
     }

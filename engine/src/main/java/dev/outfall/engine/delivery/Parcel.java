@@ -6,7 +6,9 @@ import dev.outfall.api.sink.Receipt;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.storage.FlowFolder;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -22,8 +24,15 @@ record Parcel(
     Manifest manifest,
     boolean keepsDeadLetters,
     boolean exactlyOnce,
+    boolean wholeBatch,
+    Secrets secrets,
     StepObserver observer)
     implements Serializable {
+  /** Returns a shard's receipt, which is final once the shard's dead letters are saved. */
+  Receipt receipt(int shard) throws IOException {
+    return Receipts.of(folder, manifest, shard, wholeBatch);
+  }
+
   void reached(Step step) {
     observer.reached(step, flow);
   }

@@ -4,10 +4,16 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.outbox.Cursor;
+import dev.outfall.engine.outbox.DeadLetters;
+import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Compares a destination's receipts with what the storage says was delivered. */
 public final class Receipts {
@@ -16,14 +22,29 @@ public final class Receipts {
 
   private Receipts() {}
 
+  /** Returns the receipt of a shard, or of a whole batch, given the dead letters stored so far. */
+  static Receipt of(FlowFolder folder, Manifest manifest, int shard, boolean wholeBatch)
+      throws IOException {
+    AtomicLong id = new AtomicLong(manifest.id());
+    for (Manifest.Shard covered : manifest.shards()) {
+      if (wholeBatch
+          || (covered.number() <= shard && covered.lane() == manifest.shards().get(shard).lane())) {
+        DeadLetters.readShard(
+            folder, manifest.batch(), covered.number(), row -> id.incrementAndGet());
+      }
+    }
+    return new Receipt(manifest.generation(), manifest.batch(), shard, id.get() & Long.MAX_VALUE);
+  }
+
   /**
    * Checks that on every lane the destination is where the cursor left it, or further on within
    * batches that this storage sealed.
    *
    * @throws RefusedException with the remedy, if going on would skip or repeat rows
    */
-  public static void check(Outbox outbox, Terms terms, Map<Integer, Receipt> found)
+  public static void check(Outbox outbox, PlannedSink sink, Map<Integer, Receipt> found)
       throws IOException {
+    Terms terms = sink.terms();
     Cursor cursor = outbox.cursor();
     boolean moved = cursor.committed() > 0 && !cursor.target().equals(terms.target());
     // The same receipts at a new address are the same destination, such as a promoted replica.
@@ -43,7 +64,7 @@ public final class Receipts {
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
       Receipt expected = cursor.receipts().get(lane.getKey());
-      if (receipt.equals(expected) || isPending(outbox, receipt)) {
+      if (receipt.equals(expected) || isPending(outbox, receipt, sink.commitsWholeBatches())) {
         continue;
       }
       if (outbox.last().filter(last -> last.generation() == receipt.generation()).isEmpty()) {
@@ -60,7 +81,7 @@ public final class Receipts {
             terms.target()
                 + " holds batch "
                 + receipt.batch()
-                + ", which this storage did not seal: the storage is an older copy",
+                + ", which this storage has no full record of: the storage is an older copy",
             "restore the storage's latest copy; " + startAgain + ", and give the sink a new name");
       }
       throw behind(terms, expected);
@@ -72,12 +93,15 @@ public final class Receipts {
     }
   }
 
-  private static boolean isPending(Outbox outbox, Receipt receipt) throws IOException {
-    return receipt.batch() > outbox.cursor().batch()
-        && outbox
-            .retained(receipt.batch())
-            .filter(manifest -> manifest.receipt(receipt.shard()).equals(receipt))
-            .isPresent();
+  private static boolean isPending(Outbox outbox, Receipt receipt, boolean wholeBatch)
+      throws IOException {
+    Optional<Manifest> manifest =
+        receipt.batch() > outbox.cursor().batch()
+            ? outbox.retained(receipt.batch())
+            : Optional.empty();
+    return manifest.isPresent()
+        && receipt.shard() < manifest.get().shards().size()
+        && of(outbox.folder(), manifest.get(), receipt.shard(), wholeBatch).equals(receipt);
   }
 
   private static RefusedException behind(Terms terms, Receipt expected) {

@@ -84,7 +84,7 @@ final class ShardRows implements Closeable {
     draft.add(
         new DeadLetter(
             parcel.sink(),
-            reason,
+            parcel.secrets().hide(reason),
             record,
             null,
             Instant.now(),

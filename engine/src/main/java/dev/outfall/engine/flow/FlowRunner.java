@@ -39,6 +39,7 @@ public final class FlowRunner {
   private final RunContext run;
   private final Backoff backoff;
   private volatile boolean stopping;
+  private volatile boolean rebuildsState;
 
   public FlowRunner(
       PlannedFlow flow, PlannedSink sink, Outbox outbox, Doorbell doorbell, RunContext run) {
@@ -89,7 +90,7 @@ public final class FlowRunner {
               new FlowRecord(
                   FlowRecord.randomId(), flow.recordedInputs(), flow.statefulOperators()));
     }
-    boolean rebuildsState =
+    rebuildsState =
         !flow.statefulOperators().isEmpty() && checkpoint.lastCommitted() < outbox.lastBatch();
     return new Sealer(flow, sink, outbox, run, rebuildsState, this::awaitRoom, this::progressed);
   }
@@ -108,9 +109,20 @@ public final class FlowRunner {
         while (!stopping && !query.awaitTermination(STOP_CHECK.toMillis())) {
           // Spark offers no way to wait for the query and for our own signal together.
         }
+        awaitCheckpoint(query);
       } finally {
         query.stop();
       }
+    }
+  }
+
+  /** Gives a batch that was just sealed time to reach the checkpoint, which spares it a replay. */
+  private void awaitCheckpoint(StreamingQuery query) throws IOException, StreamingQueryException {
+    Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
+    for (int i = 0;
+        i < 100 && checkpoint.lastCommitted() < outbox.lastBatch() && query.isActive();
+        i++) {
+      query.awaitTermination(STOP_CHECK.toMillis());
     }
   }
 
@@ -123,6 +135,7 @@ public final class FlowRunner {
   }
 
   private void progressed() {
+    rebuildsState = false;
     backoff.succeeded();
     run.board().recovered(this);
     doorbell.ring();
@@ -146,7 +159,11 @@ public final class FlowRunner {
               names,
               failure.kind() == Failure.Kind.BUG
                   ? failure
-                  : failure.withHintIfNone("nothing is lost: mend this and run again"));
+                  : failure.withHintIfNone(
+                      rebuildsState
+                          ? "the flow reads its last batch again to rebuild its state: if that"
+                              + " input was changed or removed, put it back"
+                          : "nothing is lost: mend this and run again"));
       return false;
     }
     run.board().retrying(this, names, failure);

@@ -101,7 +101,10 @@ final class Sealer implements StreamInput.Opener {
     Failure.outside(awaitRoom);
   }
 
-  /** Hears that an input has nothing new. Once all have said so in a row, an outage is over. */
+  /**
+   * Hears that an input has nothing new. Once each has answered, the outage that ended the last
+   * query is over.
+   */
   void idle() {
     if (++idleInputs == inputs.size()) {
       progressed.run();

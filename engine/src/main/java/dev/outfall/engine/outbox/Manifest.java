@@ -1,6 +1,5 @@
 package dev.outfall.engine.outbox;
 
-import dev.outfall.api.sink.Receipt;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
@@ -39,10 +38,6 @@ public record Manifest(
 
   public StructType schema() {
     return (StructType) DataType.fromJson(columns);
-  }
-
-  public Receipt receipt(int shard) {
-    return new Receipt(generation, batch, shard, id);
   }
 
   public long bytes() {

@@ -62,7 +62,8 @@ public final class CommonOptions {
               ValueType.of(
                   "an amount such as '1 GB', '500000 rows' or '20 batches'",
                   CommonOptions::backlog),
-              "How far the sink may fall behind before its flow waits. A bare number counts rows.")
+              "How far the sink may fall behind before its flow waits. A bare number counts rows."
+                  + " Unless you count in batches, 1,000 of them are also the limit.")
           .orElse("1 GB");
 
   static final Option<String> PIPELINE_NAME =
@@ -100,6 +101,9 @@ public final class CommonOptions {
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, PATIENCE, SPARK);
 
+  /** Tiny or empty batches would never reach a limit in bytes or rows. */
+  private static final long MOST_BATCHES = 1_000;
+
   private CommonOptions() {}
 
   private static Backlog backlog(String text) {
@@ -112,10 +116,10 @@ public final class CommonOptions {
     }
     long none = Long.MAX_VALUE;
     if (!count.matches()) {
-      return new Backlog(none, none, amount);
+      return new Backlog(MOST_BATCHES, none, amount);
     }
     return count.group(2) == null
-        ? new Backlog(none, amount, none)
+        ? new Backlog(MOST_BATCHES, amount, none)
         : new Backlog(amount, none, none);
   }
 }

@@ -3,6 +3,7 @@ package dev.outfall.engine.plan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.option.Option;
+import java.io.Serializable;
 import java.net.URLDecoder;
 import java.util.BitSet;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Hides a pipeline's secrets in any text that is shown, logged or stored. */
-public final class Secrets {
+public final class Secrets implements Serializable {
   private static final String SECRET_WORD =
       "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account)[._-]?key)";
   private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + SECRET_WORD);

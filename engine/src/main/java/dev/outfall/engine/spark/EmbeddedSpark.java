@@ -21,6 +21,7 @@ public final class EmbeddedSpark {
     all.put("spark.sql.shuffle.partitions", cores);
     all.put("spark.driver.host", "127.0.0.1");
     all.put("spark.driver.bindAddress", "127.0.0.1");
+    all.put("spark.sql.datetime.java8API.enabled", "true");
     all.put("spark.ui.enabled", "false");
     all.put("spark.ui.showConsoleProgress", "false");
     for (String history :
@@ -49,7 +50,6 @@ public final class EmbeddedSpark {
     SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).newSession();
     Map.of(
             "spark.sql.session.timeZone", "UTC",
-            "spark.sql.datetime.java8API.enabled", "true",
             "spark.sql.legacy.parameterSubstitution.constantsOnly", "true",
             "spark.sql.streaming.checkpointFileManagerClass", SyncedCheckpointFiles.class.getName(),
             "spark.sql.streaming.minBatchesToRetain", "10",

@@ -104,6 +104,16 @@ public final class Board {
     }
   }
 
+  /** Drops the outages of threads that have ended, since nobody will say when they are over. */
+  public synchronized void forgetOutages() {
+    troubles.values().removeIf(trouble -> !trouble.isFinal());
+  }
+
+  public synchronized boolean hasFailed(String name) {
+    return troubles.values().stream()
+        .anyMatch(trouble -> trouble.isFinal() && trouble.names().contains(name));
+  }
+
   public synchronized List<Failure> failures() {
     return List.copyOf(failures);
   }

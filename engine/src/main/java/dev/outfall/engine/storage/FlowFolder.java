@@ -20,6 +20,13 @@ public record FlowFolder(String sink, String flow, Location root) implements Ser
     root.resolve("flow.json").replace(Records.encode(record));
   }
 
+  /**
+   * Marks a flow that a pipeline has gone on without, as opposed to one that may have been renamed.
+   */
+  public Location retired() {
+    return root.resolve("retired");
+  }
+
   public Location checkpoint() {
     return root.resolve("checkpoint");
   }

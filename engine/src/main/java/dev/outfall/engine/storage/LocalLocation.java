@@ -49,8 +49,10 @@ public final class LocalLocation implements Location {
           "cannot use a path on '" + scheme.group(1) + ":'", "give a path on a local disk");
     }
     try {
-      return new LocalLocation(
-          folder, Path.of(scheme.matches() ? written.replaceFirst("^[^/]*/+", "/") : written));
+      Path path = Path.of(scheme.matches() ? written.replaceFirst("^[^/]*/+", "/") : written);
+      return path.isAbsolute() && !path.normalize().startsWith(folder)
+          ? of(path)
+          : new LocalLocation(folder, path);
     } catch (InvalidPathException e) {
       throw new RefusedException("cannot use the path: " + e.getReason(), null, e);
     }
@@ -75,7 +77,7 @@ public final class LocalLocation implements Location {
   @Override
   public String label() {
     Path folder = Path.of(base);
-    if (folder.getNameCount() == 0 || !path().startsWith(folder)) {
+    if (folder.getNameCount() == 0) {
       return absolute;
     }
     return path().equals(folder) ? "." : folder.relativize(path()).toString();

@@ -59,7 +59,7 @@ public final class Storage {
         .map(PipelineRecord::name);
   }
 
-  public void savePipelineName(String name) throws IOException {
+  public synchronized void savePipelineName(String name) throws IOException {
     if (!pipelineName().equals(Optional.of(name))) {
       root.resolve("pipeline.json").replace(Records.encode(new PipelineRecord(name)));
     }

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
@@ -13,6 +15,7 @@ import dev.outfall.api.sink.Stager;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -63,6 +66,14 @@ final class DeltaSink implements BatchSink, ReadBack {
   @Override
   public void prepare(FlowId flow) throws IOException {
     TableLog.untilCommitted(this::tryToPrepare);
+    // A failed commit leaves its data files behind, so find out first whether the log can be
+    // written.
+    Location probe = root.resolve("_delta_log/probe").temporarySibling();
+    try {
+      probe.create().close();
+    } finally {
+      probe.delete();
+    }
   }
 
   private boolean tryToPrepare() throws IOException {
@@ -160,6 +171,15 @@ final class DeltaSink implements BatchSink, ReadBack {
     @Override
     public Stager stager(Receipt receipt) {
       return new ShardStager(root, table, columns);
+    }
+
+    @Override
+    public void discard(List<String> staged) throws IOException {
+      for (String shard : staged) {
+        for (DataFile file : DataFile.parse(shard)) {
+          root.resolve(URLDecoder.decode(file.uri(), UTF_8)).delete();
+        }
+      }
     }
 
     /**
