@@ -8,8 +8,8 @@ public interface BatchTransaction extends AutoCloseable {
   /** Returns the flow's receipt as this transaction found it. The engine decides what follows. */
   Optional<Receipt> receipt();
 
-  /** Returns what tasks run to stage the shards of the batch that will get this receipt. */
-  Stager stager(Receipt receipt) throws Exception;
+  /** Returns what tasks run to stage the shards of the batch with this number. */
+  Stager stager(long batch) throws Exception;
 
   /**
    * Commits the staged shards and the new receipt in one step, and only if the flow still has the

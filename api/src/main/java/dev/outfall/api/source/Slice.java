@@ -9,6 +9,10 @@ public sealed interface Slice {
   /** Rows that the connector decodes. The engine packs neighbouring splits into tasks, in order. */
   record Splits(List<? extends Split> splits) implements Slice {}
 
-  /** Rows that Spark reads: a batch query with the wanted columns, in order and of their types. */
+  /**
+   * Rows that Spark reads: a batch query with the wanted columns, in order and of their types. If
+   * any of them is NOT NULL, one more STRING column follows, with the position to give for a bad
+   * row.
+   */
   record Frame(Dataset<Row> frame) implements Slice {}
 }

@@ -70,7 +70,7 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
   }
 
   private List<String> stage(BatchTransaction transaction, boolean inTasks) throws Exception {
-    Stager stager = transaction.stager(parcel.receipt(0));
+    Stager stager = transaction.stager(parcel.manifest().batch());
     List<String> staged = new ArrayList<>();
     try {
       Errands.runAll(

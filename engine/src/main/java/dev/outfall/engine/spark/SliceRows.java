@@ -15,11 +15,11 @@ import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -181,7 +181,6 @@ public final class SliceRows {
     private final StructType columns;
     private final int[] required;
     private @Nullable RowJson json;
-    private long seen;
 
     Checked(Iterator<InternalRow> rows, StructType columns, ReadObserver observer, int part) {
       super(observer, part);
@@ -197,20 +196,25 @@ public final class SliceRows {
         return null;
       }
       InternalRow row = rows.next();
-      seen++;
       for (int column : required) {
         if (row.isNullAt(column)) {
           json = json == null ? new RowJson(columns) : json;
-          String position =
-              InputFileBlockHolder.getInputFilePath() + " (row " + seen + " of its task)";
+          String position = row.getString(columns.size());
           throw new BadRowException(
               "column '" + columns.apply(column).name() + "' is NOT NULL, but has no value",
-              json.of(row),
+              json.of(withoutPosition(row)),
               position,
               null);
         }
       }
       return row;
+    }
+
+    private InternalRow withoutPosition(InternalRow row) {
+      return new GenericInternalRow(
+          IntStream.range(0, columns.size())
+              .mapToObj(i -> row.isNullAt(i) ? null : row.get(i, columns.apply(i).dataType()))
+              .toArray());
     }
   }
 }

@@ -47,7 +47,7 @@ record ConsoleSink(String name, Sampler sampler, Consumer<String> console) imple
       }
 
       @Override
-      public Stager stager(Receipt receipt) {
+      public Stager stager(long batch) {
         return sampler;
       }
 

@@ -35,7 +35,7 @@ final class MemoryTransaction implements BatchTransaction {
   }
 
   @Override
-  public Stager stager(Receipt receipt) {
+  public Stager stager(long batch) {
     return stager(files, sink.storedColumns());
   }
 

@@ -169,7 +169,7 @@ final class DeltaSink implements BatchSink, ReadBack {
     }
 
     @Override
-    public Stager stager(Receipt receipt) {
+    public Stager stager(long batch) {
       return new ShardStager(root, table, columns);
     }
 

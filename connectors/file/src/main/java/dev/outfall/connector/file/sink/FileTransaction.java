@@ -33,8 +33,8 @@ final class FileTransaction implements BatchTransaction {
   }
 
   @Override
-  public Stager stager(Receipt next) {
-    return new FileStager(layout, folder.location(), attempt, next.batch());
+  public Stager stager(long batch) {
+    return new FileStager(layout, folder.location(), attempt, batch);
   }
 
   @Override

@@ -50,7 +50,7 @@ record FileSplit(Location location, FileVersion version, Format format, Columns 
         if (bytes.getChecksum().getValue() != version.crc32c()) {
           throw FileVersion.changed(location);
         }
-        tally.finish();
+        tally.finish(location.label(), warnings);
         return false;
       }
 

@@ -7,6 +7,7 @@ import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -114,15 +115,26 @@ final class ParquetFiles implements FileDecoding {
           "rename files that start with '.' or '_', or end in '._COPYING_'");
     }
     Column place = functions.lit(0);
+    Column metadata = rows.metadataColumn("_metadata");
     if (files.size() > 1) {
-      Column metadata = rows.metadataColumn("_metadata");
       place = placeAmong(files, metadata.getField("file_path"));
       // Spark scans a run's largest file first.
       rows = rows.coalesce(1).sortWithinPartitions(place, metadata.getField("row_index"));
       label += " (or one of the " + (files.size() - 1) + " after it)";
     }
     FolderColumns folders = new FolderColumns(tree, run.files(), place, context.zone());
-    return rows.select(new ParquetColumns(label).select(run.schema(), folders, columns, warnings));
+    List<Column> selected =
+        new ArrayList<>(
+            List.of(new ParquetColumns(label).select(run.schema(), folders, columns, warnings)));
+    if (Arrays.stream(columns.schema().fields()).anyMatch(column -> !column.nullable())) {
+      Column file =
+          functions.get(
+              functions.lit(files.stream().map(Location::label).toArray(String[]::new)), place);
+      selected.add(
+          functions.concat(
+              file, functions.lit(":"), metadata.getField("row_index").plus(1).cast("STRING")));
+    }
+    return rows.select(selected.toArray(Column[]::new));
   }
 
   /** Looks up a row's file by hashing, since Spark would search a literal map from end to end. */

@@ -180,18 +180,21 @@ class FileSourceTest {
   }
 
   @Test
-  void refusesAFileOfNothingButBadRowsAndReadsItOnceItFits() throws IOException {
+  void warnsOfAFileOfNothingButBadRowsAndReadsItAgainUnderANewName() throws IOException {
     String options = "path = 'in', format = 'csv', on_error = 'dead_letter'";
-    pipeline.write("in/a.csv", "id,name\n1,a,\n2,b,\n3,c,\n");
-    assertThat(source(COLUMNS, options).run().refused())
-        .contains("in/a.csv:2: the row has 3 fields, not 2; all 3 rows of the file are bad");
-    pipeline.write("in/a.csv", "id,name\n" + "#1,a\n#2,b\n".repeat(5));
-    assertThat(pipeline.run().refused()).contains("'#1' is not a valid INT; all 10 rows");
-    pipeline.write("in/few.csv", "id,name\n1\n2\n3,c,d\n");
-    source("(id STRING, name STRING)", options).run().succeeded();
-    assertThat(rows()).hasSize(10);
+    Path file = pipeline.write("in/a.csv", "id,name\n#1,a\n#2,b\n#3,c\n");
+    assertThat(source(COLUMNS, options).run().succeeded().warnings())
+        .singleElement()
+        .asString()
+        .contains(
+            "in/a.csv has no good row, and gave 3 dead letters",
+            "'#1' is not a valid INT",
+            "a new name");
     assertThat(pipeline.lines("SELECT position FROM dead_letters ORDER BY 1"))
-        .containsExactly("in/few.csv:2", "in/few.csv:3", "in/few.csv:4");
+        .containsExactly("in/a.csv:2", "in/a.csv:3", "in/a.csv:4");
+    Files.move(file, file.resolveSibling("b.csv"));
+    source("(id STRING, name STRING)", options).run().succeeded();
+    assertThat(rows()).containsExactly("#1|a", "#2|b", "#3|c");
   }
 
   @Test

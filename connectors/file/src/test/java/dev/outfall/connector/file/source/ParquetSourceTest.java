@@ -123,6 +123,10 @@ class ParquetSourceTest {
     pipeline.write("in/b", "id\n1\n2\n3\n4\n5\n6\n");
     assertThat(pipeline.run().refused()).contains("in/b is cut off or no Parquet file");
     write("b", "SELECT CAST(NULL AS INT) AS id");
-    assertThat(source("(id INT NOT NULL)").run().refused()).contains("column 'id'", "NOT NULL");
+    assertThat(source("(id INT NOT NULL)").run().refused())
+        .contains("in/b:1: column 'id'", "NOT NULL");
+    write("a", "SELECT * FROM VALUES (1), (NULL) AS t(id) ORDER BY id NULLS LAST LIMIT 2");
+    write("b", "SELECT 3 AS id");
+    assertThat(pipeline.run().refused()).contains("in/a:2: column 'id'");
   }
 }
