@@ -3,10 +3,12 @@ package dev.outfall.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.RefusedException;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +34,11 @@ final class InitCommand extends OutfallCommand {
                 Stream.of(folder).filter(Files::isRegularFile),
                 files.stream().filter(Files::exists))
             .findFirst();
+    // Any other .sql file there would become a part of the same pipeline.
+    File[] others = folder.toFile().listFiles((parent, name) -> name.endsWith(".sql"));
+    taken =
+        taken.or(
+            () -> Stream.ofNullable(others).flatMap(Arrays::stream).map(File::toPath).findFirst());
     if (taken.isPresent()) {
       throw new RefusedException(taken.get() + " already exists", "give a new or empty folder");
     }
@@ -46,7 +53,12 @@ final class InitCommand extends OutfallCommand {
       terminal.printJson(Map.of("files", files.stream().map(Path::toString).toList()));
     } else {
       terminal.print(
-          "Wrote " + files.get(0) + " and " + files.get(1) + ".\nNext: outfall run " + folder);
+          "Wrote "
+              + files.get(0)
+              + " and "
+              + files.get(1)
+              + ".\nNext: outfall run "
+              + Terminal.forShell(folder));
     }
     return ExitStatus.DONE;
   }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.outfall.engine.plan.Secrets;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.Appender;
 import org.apache.logging.log4j.core.LogEvent;
@@ -22,7 +21,6 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** Keeps the log of Spark and the client libraries off the terminal, and secrets out of the log. */
 final class Log {
-  private static final AtomicBoolean STARTED = new AtomicBoolean();
 
   private Log() {}
 
@@ -30,16 +28,18 @@ final class Log {
    * Logs to a folder; without one, to standard error under {@code --debug} and otherwise nowhere.
    */
   static void start(Optional<Path> folder, boolean debug, Secrets secrets) {
-    if (STARTED.getAndSet(true)) {
-      return;
-    }
+
     LoggerContext context = LoggerContext.getContext(false);
     Configuration configuration = context.getConfiguration();
     configuration
         .getRootLogger()
         .getAppenders()
-        .keySet()
-        .forEach(configuration.getRootLogger()::removeAppender);
+        .values()
+        .forEach(
+            earlier -> {
+              configuration.getRootLogger().removeAppender(earlier.getName());
+              earlier.stop();
+            });
     Hiding layout = new Hiding(secrets);
     Appender appender;
     if (folder.isPresent()) {

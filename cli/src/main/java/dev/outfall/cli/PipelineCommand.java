@@ -48,9 +48,16 @@ abstract class PipelineCommand extends OutfallCommand {
 
   abstract ExitStatus execute(Engine engine) throws Exception;
 
-  /** Tells whether the command may write a log into the storage. */
-  boolean keepsLog() {
-    return false;
+  /** Where a command's log goes. */
+  enum Logging {
+    /** It loads nothing that logs, and so starts quickly. */
+    NOT_NEEDED,
+    ONLY_UNDER_DEBUG,
+    IN_STORAGE
+  }
+
+  Logging logging() {
+    return Logging.ONLY_UNDER_DEBUG;
   }
 
   @Override
@@ -63,11 +70,9 @@ abstract class PipelineCommand extends OutfallCommand {
     Path folder = storage != null ? storage : model.folder().resolve(".outfall");
     Function<Map<String, String>, SparkSession> startSpark =
         settings -> {
-          if (host.isOwn()) {
-            Log.start(
-                keepsLog() ? Optional.of(folder.resolve("logs")) : Optional.empty(),
-                debug,
-                secrets);
+          // Only now does a run hold the storage.
+          if (host.isOwn() && logging() == Logging.IN_STORAGE) {
+            Log.start(Optional.of(folder.resolve("logs")), debug, secrets);
           }
           return EmbeddedSpark.start(settings);
         };
@@ -85,6 +90,9 @@ abstract class PipelineCommand extends OutfallCommand {
                 console,
                 terminal::warn));
     secrets = engine.secrets();
+    if (host.isOwn() && logging() != Logging.NOT_NEEDED) {
+      Log.start(Optional.empty(), debug, secrets);
+    }
     return execute(engine);
   }
 

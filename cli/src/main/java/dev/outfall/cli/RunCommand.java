@@ -33,8 +33,8 @@ final class RunCommand extends PipelineCommand {
   private volatile boolean stopping;
 
   @Override
-  boolean keepsLog() {
-    return true;
+  Logging logging() {
+    return Logging.IN_STORAGE;
   }
 
   @Override
@@ -125,8 +125,8 @@ final class RunCommand extends PipelineCommand {
         ? ending
         : ending
             + " To see what was rejected: outfall sql "
-            + pipeline
-            + (storage == null ? "" : " --storage " + storage)
+            + Terminal.forShell(pipeline)
+            + (storage == null ? "" : " --storage " + Terminal.forShell(storage))
             + " \"SELECT * FROM dead_letters\"";
   }
 

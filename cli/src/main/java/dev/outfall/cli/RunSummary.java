@@ -1,10 +1,13 @@
 package dev.outfall.cli;
 
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.formats.encode.TextTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +24,19 @@ record RunSummary(List<SourceCounts> sources, List<SinkCounts> sinks) {
     for (Status.SourceStatus now : after.sources()) {
       Optional<Status.SourceStatus> then =
           before.sources().stream().filter(source -> source.name().equals(now.name())).findFirst();
-      sources.add(
-          new SourceCounts(
-              now.name(),
-              now.read() - then.map(Status.SourceStatus::read).orElse(0L),
-              now.rejected() - then.map(Status.SourceStatus::rejected).orElse(0L)));
+      SourceCounts most = new SourceCounts(now.name(), 0, 0);
+      for (Map.Entry<FlowFolder, Manifest.Input> flow : now.byFlow().entrySet()) {
+        Optional<Manifest.Input> earlier = then.map(source -> source.byFlow().get(flow.getKey()));
+        long read = flow.getValue().read() - earlier.map(Manifest.Input::read).orElse(0L);
+        if (read > most.read()) {
+          most =
+              new SourceCounts(
+                  now.name(),
+                  read,
+                  flow.getValue().rejected() - earlier.map(Manifest.Input::rejected).orElse(0L));
+        }
+      }
+      sources.add(most);
     }
     List<SinkCounts> sinks = new ArrayList<>();
     for (Status.SinkStatus now : after.sinks()) {

@@ -14,6 +14,11 @@ import picocli.CommandLine.Command;
 @Command(name = "status", description = "Show counts, lag and the last errors, also during a run.")
 final class StatusCommand extends PipelineCommand {
   @Override
+  Logging logging() {
+    return Logging.NOT_NEEDED;
+  }
+
+  @Override
   ExitStatus execute(Engine engine) throws IOException {
     Status status = engine.status();
     if (json) {

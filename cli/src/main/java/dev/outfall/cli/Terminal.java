@@ -10,6 +10,7 @@ import dev.outfall.formats.encode.TextTable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,12 @@ final class Terminal {
     this.out = new PrintWriter(out, true, UTF_8);
     this.err = new PrintWriter(err, true, UTF_8);
     this.interactive = interactive;
+  }
+
+  /** Spells a path for a command that the user may paste. */
+  static String forShell(Path path) {
+    String text = path.toString();
+    return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   PrintWriter out() {

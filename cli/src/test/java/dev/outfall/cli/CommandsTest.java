@@ -145,6 +145,24 @@ class CommandsTest {
   }
 
   @Test
+  void aSinkAddedLaterShowsWhatItReadAndEachMemorySinkVerifiesByItself() throws IOException {
+    String first =
+        "CREATE SOURCE s (id INT) WITH (connector = 'datagen', rows = 2); CREATE SINK a FROM s WITH"
+            + " (connector = 'memory');";
+    Invocation.of("run", pipeline(first)).exits(0);
+    Path other =
+        Files.writeString(
+            folder.resolve("other.sql"),
+            first + "CREATE SINK b FROM s WITH (connector = 'memory');");
+    Invocation run = Invocation.of("run", other, "--json").exits(0);
+    assertThat(run.json().findValuesAsText("read")).containsExactly("2");
+    assertThat(run.json().findValuesAsText("committed")).containsExactly("0", "2");
+    assertThat(run.err()).contains("this storage was last used by pipeline.sql");
+    assertThat(Invocation.of("verify", other, "--json").exits(0).json().findValuesAsText("verdict"))
+        .containsExactly("ok", "ok");
+  }
+
+  @Test
   void sqlOnlyReads() throws IOException {
     pipeline("CREATE VIEW v AS SELECT 1 AS a");
     Path target = folder.resolve("written");

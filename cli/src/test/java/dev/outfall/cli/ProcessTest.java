@@ -46,6 +46,7 @@ class ProcessTest {
     Files.writeString(
         folder.resolve("pipeline.sql"),
         """
+        SET spark.sql.session.timeZone = 'Asia/Shanghai';
         CREATE SOURCE s (id BIGINT) WITH (connector = 'file', path = 'in', format = 'csv', max_files_per_batch = 1);
         CREATE VIEW v AS SELECT id, uuid() AS token FROM s;
         CREATE SINK pg FROM v WITH (connector = 'jdbc', url = '${URL}', table = 't');
@@ -85,7 +86,11 @@ class ProcessTest {
       }
       assertThat(Invocation.of("run", folder, "--set", url).exits(4).err())
           .contains("already running");
-      assertThat(run.terminate().exits(0).out()).contains("Stopped after");
+      Invocation stopped = run.terminate().exits(0);
+      assertThat(stopped.out()).contains("Stopped after");
+      assertThat(stopped.err())
+          .as("no log on the terminal")
+          .isEqualTo("Stopping. Signal again to stop at once.\n");
     }
 
     List<String> ids =

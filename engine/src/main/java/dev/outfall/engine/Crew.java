@@ -122,7 +122,7 @@ final class Crew {
   }
 
   private boolean work(Team team) throws InterruptedException, ExecutionException, IOException {
-    run.storage().savePipelineName(plan.name());
+    run.storage().savePipeline(plan.name(), plan.files());
     if (!team.courier().prepare()) {
       return false;
     }

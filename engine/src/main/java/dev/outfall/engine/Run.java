@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,6 +105,14 @@ public final class Run {
     Storage storage = workspace.storage();
     List<FlowFolder> former = new ArrayList<>(storage.flows());
     plan.sinks().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
+    List<String> lastFiles = storage.pipelineFiles();
+    if (!lastFiles.isEmpty() && Collections.disjoint(lastFiles, plan.files())) {
+      board.warn(
+          "this storage was last used by "
+              + String.join(", ", lastFiles)
+              + ", and sinks of the same name go on from there; give another pipeline its own"
+              + " --storage");
+    }
     warnOfStrandedRows(plan, former);
     Renames.retire(plan, former);
     Optional<Duration> patience =

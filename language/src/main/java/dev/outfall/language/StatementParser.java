@@ -51,7 +51,8 @@ final class StatementParser {
           "AUTO CDC",
           "WATERMARK FOR",
           "EMIT ON WINDOW CLOSE",
-          "ON VIOLATION");
+          "ON VIOLATION",
+          "IF NOT EXISTS");
 
   private final SqlFile file;
   private final List<Token> tokens;
@@ -130,7 +131,7 @@ final class StatementParser {
             new Diagnostic(
                 file.place(tokens.get(at), tokens.get(at + parts.size() - 1)),
                 phrase + " is not supported",
-                STATEMENTS));
+                at == 1 ? STATEMENTS : null));
       }
     }
     return Optional.empty();
@@ -183,6 +184,9 @@ final class StatementParser {
   private String hint(Token found) {
     if (found.getText().startsWith("\"")) {
       return "put a name in `backticks`; double quotes make a string";
+    }
+    if (found.getType() == StatementsLexer.MINUS) {
+      return "put a name with a hyphen in `backticks`";
     }
     if (found.getText().equals("$")) {
       return "a variable goes inside quotes: '${NAME}'";

@@ -113,6 +113,7 @@ class SqlPipelineTest {
             p.sql:6:25: error: the statement does not end before the next CREATE
               hint: add ';' here
             p.sql:7:20: error: the statement ends too soon: expected 'WITH'
+              hint: write CREATE SINK name [FROM relation | AS query] WITH (option = 'value', ...)
             p.sql:8:25: error: this ( is never closed
             p.sql:9:25: error: this ' is never closed
               hint: inside a string, write a quote as '' and a backslash as \\\\

@@ -1,6 +1,7 @@
 package dev.outfall.api.source;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import org.apache.spark.sql.types.StructType;
 
 /** One declared source. Its methods run on the driver. */
@@ -18,6 +19,11 @@ public interface Source {
    * @throws RefusedException if they cannot be worked out
    */
   StructType inferColumns() throws Exception;
+
+  /** Tells whether files written at or below a location could become input, touching nothing. */
+  default boolean covers(Location location) {
+    return false;
+  }
 
   /** Starts reading for one flow. Several flows may each have a feed at the same time. */
   Feed open(FeedContext context) throws Exception;

@@ -60,7 +60,7 @@ public final class Receipts {
               + terms.target(),
           "point it back; or give the sink a new name, to fill the new target from the beginning");
     }
-    String startAgain = "to start again, " + terms.howToReset();
+    String startAgain = startAgain(terms);
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
       Receipt expected = cursor.receipts().get(lane.getKey());
@@ -93,6 +93,10 @@ public final class Receipts {
     }
   }
 
+  static String startAgain(Terms terms) {
+    return "to start again with only the input that the sources still have, " + terms.howToReset();
+  }
+
   private static boolean isPending(Outbox outbox, Receipt receipt, boolean wholeBatch)
       throws IOException {
     Optional<Manifest> manifest =
@@ -110,8 +114,8 @@ public final class Receipts {
             + " no longer holds batch "
             + expected.batch()
             + ", which was delivered to it: it was removed, or restored from an older copy",
-        "restore the destination's latest copy; to start again, "
-            + terms.howToReset()
+        "restore the destination's latest copy; "
+            + startAgain(terms)
             + ", and give the sink a new name");
   }
 }

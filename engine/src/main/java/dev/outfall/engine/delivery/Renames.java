@@ -62,8 +62,8 @@ public final class Renames {
             "change the name back to '"
                 + oldName
                 + "'; or, if these are other rows, keep both in the pipeline until the new one has"
-                + " delivered; to start again, "
-                + sink.terms().howToReset()
+                + " delivered; "
+                + Receipts.startAgain(sink.terms())
                 + (sameSink ? ", and give the sink a new name" : ""));
       }
     }

@@ -141,7 +141,9 @@ public final class Columns {
                         + " here, but "
                         + earlier.sql()
                         + " in the sink's other rows",
-                    "CAST it to " + earlier.sql() + ", or give it a new name with AS"));
+                    "give it a new name with AS; a CAST to "
+                        + earlier.sql()
+                        + " would do only if it changes no value"));
   }
 
   private static Optional<DataType> wider(DataType narrow, DataType wide) {

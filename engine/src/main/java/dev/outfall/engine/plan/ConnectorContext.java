@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 abstract class ConnectorContext implements Context {
   private final Declared<?> declared;
   private final Workspace workspace;
+  private final List<Location> located = new ArrayList<>();
   private final List<Diagnostic> refusals = new ArrayList<>();
 
   ConnectorContext(Declared<?> declared, Workspace workspace) {
@@ -56,7 +57,13 @@ abstract class ConnectorContext implements Context {
 
   @Override
   public final Location locate(String path) {
-    return LocalLocation.locate(workspace.declarations().pipeline().folder(), path);
+    Location location = LocalLocation.locate(workspace.declarations().pipeline().folder(), path);
+    located.add(location);
+    return location;
+  }
+
+  final List<Location> located() {
+    return located;
   }
 
   @Override

@@ -7,6 +7,8 @@ import dev.outfall.api.model.Setting;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.option.Options;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -17,6 +19,27 @@ import java.util.Optional;
  */
 record Declared<C extends Connector>(
     Text name, String subject, Optional<C> connector, CheckedOptions checked) {
+  private static final Map<String, String> KNOWN_AS =
+      Map.of(
+          "postgres",
+          "jdbc",
+          "postgresql",
+          "jdbc",
+          "sqlite",
+          "jdbc",
+          "deltalake",
+          "delta",
+          "filesystem",
+          "file",
+          "csv",
+          "file",
+          "json",
+          "file",
+          "parquet",
+          "file",
+          "print",
+          "console");
+
   static <C extends Connector> Declared<C> check(
       String role,
       Text name,
@@ -53,7 +76,10 @@ record Declared<C extends Connector>(
                       new Diagnostic(
                           choice.place(CommonOptions.CONNECTOR),
                           "there is no " + role + " connector '" + text + "'",
-                          Spelling.hint(text, names))));
+                          Optional.ofNullable(KNOWN_AS.get(text.toLowerCase(Locale.ROOT)))
+                              .filter(names::contains)
+                              .map(known -> "write '" + known + "'")
+                              .orElseGet(() -> Spelling.hint(text, names)))));
       return new Declared<>(name, subject, connector, choice);
     }
     CheckedOptions checked = new CheckedOptions(subject, name.place(), variables, secrets);

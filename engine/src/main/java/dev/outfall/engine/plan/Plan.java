@@ -2,5 +2,10 @@ package dev.outfall.engine.plan;
 
 import java.util.List;
 
-/** A pipeline with no known problem, ready to run. */
-public record Plan(String name, List<PlannedSource> sources, List<PlannedSink> sinks) {}
+/**
+ * A pipeline with no known problem, ready to run.
+ *
+ * @param files the names of the files that declare its sinks
+ */
+public record Plan(
+    String name, List<String> files, List<PlannedSource> sources, List<PlannedSink> sinks) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.SourceDefinition;
 import dev.outfall.api.model.Text;
@@ -18,6 +19,7 @@ import dev.outfall.engine.spark.StreamInputs;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Records;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -84,7 +86,12 @@ public final class Planner {
           "the pipeline has no sink",
           "add one: CREATE SINK name FROM relation WITH (connector = 'console')");
     }
-    return new Plan(workspace.pipelineName(), List.copyOf(sources.values()), sinks);
+    List<String> files =
+        workspace.declarations().pipeline().sinks().stream()
+            .map(sink -> new File(sink.name().place().file()).getName())
+            .distinct()
+            .toList();
+    return new Plan(workspace.pipelineName(), files, List.copyOf(sources.values()), sinks);
   }
 
   /**
@@ -177,7 +184,8 @@ public final class Planner {
     for (Map.Entry<FlowDefinition, Dataset<Row>> flow : queries.entrySet()) {
       planFlow(flow.getKey(), flow.getValue(), columns).ifPresent(flows::add);
     }
-    try (Sink sink = factory.create(columns)) {
+    try (Sink sink =
+        factory.create(columns, location -> checkNotOwnInput(factory, location, flows))) {
       return Optional.of(
           new PlannedSink(factory, columns, sink.terms(), sink instanceof BatchSink, flows));
     } catch (InvalidPipelineException e) {
@@ -186,6 +194,28 @@ public final class Planner {
     } catch (Exception e) {
       throw Failure.unchecked(e);
     }
+  }
+
+  private void checkNotOwnInput(SinkFactory sink, Location output, List<PlannedFlow> flows) {
+    flows.stream()
+        .flatMap(flow -> flow.inputs().stream())
+        .filter(input -> input.source().covers(output))
+        .findFirst()
+        .ifPresent(
+            input ->
+                problems.add(
+                    new Diagnostic(
+                        requireNonNull(workspace.declarations().sinks().get(sink.key()))
+                            .name()
+                            .place(),
+                        "sink '"
+                            + sink.name()
+                            + "' writes to "
+                            + output.label()
+                            + ", where its source '"
+                            + input.name()
+                            + "' would read the rows again",
+                        "write outside the source's path")));
   }
 
   private Optional<PlannedFlow> planFlow(
@@ -197,11 +227,16 @@ public final class Planner {
     QueryShape shape;
     try {
       shape = QueryShape.of(query);
+    } catch (RefusedException e) {
+      refuse(flow, e.getMessage(), e.hint().orElse(null));
+      return Optional.empty();
     } catch (AnalysisException e) {
       refuse(
           flow,
           Queries.message(e),
-          "a sink only appends, so a row of its query must be final once it is computed");
+          String.valueOf(e.getCondition()).startsWith("STREAMING_OUTPUT_MODE")
+              ? "a sink only appends, so a row of its query must be final once it is computed"
+              : null);
       return Optional.empty();
     }
     shape

@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.QueryContext;
@@ -35,6 +36,10 @@ public final class Relations {
   public interface Table {
     Optional<Dataset<Row>> open();
   }
+
+  /** A variable with its name as group 1, or else a comment, in which one does no harm. */
+  private static final Pattern VARIABLE =
+      Pattern.compile("(?m)^\\s*--.*|\\$\\{([A-Za-z_][\\w.:]*)}");
 
   private final Workspace workspace;
   private final boolean streaming;
@@ -65,6 +70,23 @@ public final class Relations {
 
   /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
   public Optional<Dataset<Row>> analyze(String subject, Text query) {
+    Optional<MatchResult> variable =
+        VARIABLE
+            .matcher(query.value())
+            .results()
+            .filter(match -> match.group(1) != null)
+            .findFirst();
+    if (variable.isPresent()
+        && query.place().text().startsWith(query.value(), query.place().start())) {
+      problems.accept(
+          new Diagnostic(
+              query.place().narrow(variable.get().start(), variable.get().end()),
+              subject + ": only options can hold ${...}",
+              "write :"
+                  + variable.get().group(1)
+                  + " with no quotes, and pass --set; for the text itself, write '$' '{...}'"));
+      return Optional.empty();
+    }
     while (true) {
       try {
         return Optional.of(
@@ -172,10 +194,7 @@ public final class Relations {
           subject + " needs the parameter :" + details.get("name"),
           "pass --set " + details.get("name") + "=...");
     }
-    return new Diagnostic(
-        place,
-        subject + ": " + Queries.message(error),
-        query.value().contains("${") ? "in a query, write a variable as :name" : null);
+    return new Diagnostic(place, subject + ": " + Queries.message(error), null);
   }
 
   /** Finds the part of the pipeline's text that Spark means. It counts in code points. */

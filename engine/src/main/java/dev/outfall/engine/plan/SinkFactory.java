@@ -65,6 +65,11 @@ public final class SinkFactory {
    * @throws InvalidPipelineException if its options or these columns are refused
    */
   public Sink create(StructType columns) {
+    return create(columns, location -> {});
+  }
+
+  /** Also tells of each path that the connector looks up, which is where it writes. */
+  Sink create(StructType columns, Consumer<Location> located) {
     List<Diagnostic> problems = new ArrayList<>(declared.checked().problems());
     if (problems.isEmpty()) {
       Setup setup = new Setup(columns);
@@ -73,6 +78,7 @@ public final class SinkFactory {
               () -> setup.checkGuarantee(declared.connector().orElseThrow().create(setup)),
               problems::add);
       if (sink.isPresent()) {
+        setup.located().forEach(located);
         return sink.get();
       }
     }

@@ -157,7 +157,8 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
               ? "write " + known
               : written.matches("\\w+")
                   ? Spelling.hint(written, TYPES)
-                  : "is a comma missing? A name with a space goes in `backticks`";
+                  : "only NOT NULL and COMMENT may follow a type. Is a comma missing, or are"
+                      + " `backticks` around a name?";
       problems.accept(
           new Diagnostic(
               column.type().place(),

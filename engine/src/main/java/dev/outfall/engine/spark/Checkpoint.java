@@ -41,11 +41,7 @@ public final class Checkpoint {
             : committed == lastSealed - 1 && planned == lastSealed;
     if (!inStep) {
       throw Records.damaged(
-          root,
-          "Spark has finished "
-              + (committed + 1)
-              + " batches, but the outbox has sealed "
-              + (lastSealed + 1));
+          root, "it does not match the " + (lastSealed + 1) + " batches that are sealed");
     }
   }
 

@@ -49,12 +49,20 @@ public final class EmbeddedSpark {
   public static SparkSession forPipeline(SparkSession shared) {
     SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).newSession();
     Map.of(
-            "spark.sql.session.timeZone", "UTC",
-            "spark.sql.legacy.parameterSubstitution.constantsOnly", "true",
-            "spark.sql.streaming.checkpointFileManagerClass", SyncedCheckpointFiles.class.getName(),
-            "spark.sql.streaming.minBatchesToRetain", "10",
+            "spark.sql.session.timeZone",
+            "UTC",
+            // Spark would put settings and the environment, secrets too, in place of ${...} in a
+            // query.
+            "spark.sql.variable.substitute",
+            "false",
+            "spark.sql.legacy.parameterSubstitution.constantsOnly",
+            "true",
+            "spark.sql.streaming.checkpointFileManagerClass",
+            SyncedCheckpointFiles.class.getName(),
+            "spark.sql.streaming.minBatchesToRetain",
+            "10",
             "spark.sql.streaming.stateStore.providerClass",
-                "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")
+            "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")
         .forEach(session.conf()::set);
     return session;
   }

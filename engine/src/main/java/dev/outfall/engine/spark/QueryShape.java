@@ -1,5 +1,6 @@
 package dev.outfall.engine.spark;
 
+import dev.outfall.api.RefusedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -39,6 +40,18 @@ public record QueryShape(
   public static QueryShape of(Dataset<Row> query) throws AnalysisException {
     LogicalPlan plan = query.queryExecution().analyzed();
     UnsupportedOperationChecker.checkForStreaming(plan, OutputMode.Append());
+    if (nodes(plan).stream()
+        .anyMatch(
+            node ->
+                node.expressions()
+                    .exists(
+                        expression ->
+                            expression.exists(
+                                part -> part.prettyName().startsWith("input_file_"))))) {
+      throw new RefusedException(
+          "input_file_name() and its like would always be empty",
+          "a source gives only its columns");
+    }
     List<String> sources =
         nodes(plan).stream()
             .filter(StreamingRelation.class::isInstance)

@@ -31,6 +31,8 @@ public final class Board {
   /** Enough to silence repeats, without growing through a long run. */
   private static final int REMEMBERED_WARNINGS = 1_000;
 
+  private static final String RANDOM_NAME = "[\\p{XDigit}-]{8,}";
+
   /** A failure of one thread's work, and the sources and sinks that it holds up. */
   private record Trouble(List<String> names, String message, boolean isFinal) {}
 
@@ -83,7 +85,13 @@ public final class Board {
   public synchronized void retrying(Object worker, List<String> names, Failure failure) {
     Failure hidden = failure.map(hideSecrets);
     Trouble trouble = new Trouble(names, hidden.message(), false);
-    if (!trouble.equals(troubles.put(worker, trouble))) {
+    Trouble before = troubles.put(worker, trouble);
+    // A message may name a temporary file, which is another at each attempt.
+    if (before == null
+        || !before
+            .message()
+            .replaceAll(RANDOM_NAME, "")
+            .equals(trouble.message().replaceAll(RANDOM_NAME, ""))) {
       LOG.warn("{}", hidden.trace());
       warnings.accept(hidden.message() + " (trying again)");
     }

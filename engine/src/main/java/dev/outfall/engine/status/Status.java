@@ -1,10 +1,12 @@
 package dev.outfall.engine.status;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Declarations;
+import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Records;
 import dev.outfall.engine.storage.Storage;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +38,12 @@ public record Status(
    * @param lagRows null where the source cannot tell without reading them
    */
   public record SourceStatus(
-      String name, long read, long rejected, @Nullable Long lagRows, @Nullable String lastError) {}
+      String name,
+      long read,
+      long rejected,
+      @Nullable Long lagRows,
+      @Nullable String lastError,
+      @JsonIgnore Map<FlowFolder, Manifest.Input> byFlow) {}
 
   /** Attempted is accepted plus rejected, and accepted is committed plus pending. */
   public record SinkStatus(
@@ -84,11 +92,15 @@ public record Status(
 
   private static SourceStatus source(
       Text name, List<Outbox> outboxes, Optional<Heartbeat> heartbeat) {
+    Map<FlowFolder, Manifest.Input> byFlow = new HashMap<>();
+    for (Outbox outbox : outboxes) {
+      outbox.last().stream()
+          .flatMap(manifest -> manifest.inputs().stream())
+          .filter(input -> input.source().equals(name.key()))
+          .forEach(input -> byFlow.putIfAbsent(outbox.folder(), input));
+    }
     Manifest.Input furthest =
-        outboxes.stream()
-            .flatMap(outbox -> outbox.last().stream())
-            .flatMap(manifest -> manifest.inputs().stream())
-            .filter(input -> input.source().equals(name.key()))
+        byFlow.values().stream()
             .max(Comparator.comparingLong(Manifest.Input::read))
             .orElse(new Manifest.Input(name.key(), null, 0, 0));
     return new SourceStatus(
@@ -96,7 +108,8 @@ public record Status(
         furthest.read(),
         furthest.rejected(),
         heartbeat.map(beat -> beat.lagRows().get(name.key())).orElse(null),
-        error(heartbeat, name.key()));
+        error(heartbeat, name.key()),
+        byFlow);
   }
 
   private static SinkStatus sink(

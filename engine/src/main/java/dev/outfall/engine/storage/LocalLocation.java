@@ -43,6 +43,9 @@ public final class LocalLocation implements Location {
 
   /** Finds a path that a user wrote, starting at the pipeline's folder. */
   public static Location locate(Path folder, String written) {
+    if (written.startsWith("~/")) {
+      throw new RefusedException("a path cannot start with ~", "write ${HOME} in its place");
+    }
     Matcher scheme = SCHEME.matcher(written);
     if (scheme.matches() && !scheme.group(1).equalsIgnoreCase("file")) {
       throw new RefusedException(

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.OutageException;
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.FlowId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +21,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** The layout of a pipeline's storage. Only {@link #lock} and the {@code save} methods write. */
 public final class Storage {
-  /** The name under which destinations keep this pipeline's receipts. */
-  private record PipelineRecord(String name) {}
+  /** The name under which destinations keep this pipeline's receipts, and its files' names. */
+  private record PipelineRecord(String name, List<String> files) {}
 
   /** The inferred columns of a source, as Spark's JSON. */
   private record SourceRecord(String identity, String columns) {}
@@ -36,7 +39,15 @@ public final class Storage {
    * @throws AlreadyRunningException if another run has it
    */
   public Closeable lock() throws IOException {
-    Closeable lock = StorageLock.take(Path.of(root.uri()));
+    Closeable lock;
+    try {
+      lock = StorageLock.take(Path.of(root.uri()));
+    } catch (AccessDeniedException | NotDirectoryException e) {
+      throw new RefusedException(
+          "cannot write to the storage " + root.label(),
+          "give --storage a folder that you may write to",
+          e);
+    }
     try {
       Location probe = root.resolve("probe");
       probe.delete();
@@ -59,9 +70,16 @@ public final class Storage {
         .map(PipelineRecord::name);
   }
 
-  public synchronized void savePipelineName(String name) throws IOException {
-    if (!pipelineName().equals(Optional.of(name))) {
-      root.resolve("pipeline.json").replace(Records.encode(new PipelineRecord(name)));
+  /** Returns the names of the files that declared the sinks at the last run. */
+  public List<String> pipelineFiles() throws IOException {
+    return Records.read(root.resolve("pipeline.json"), PipelineRecord.class)
+        .map(PipelineRecord::files)
+        .orElse(List.of());
+  }
+
+  public synchronized void savePipeline(String name, List<String> files) throws IOException {
+    if (!pipelineName().equals(Optional.of(name)) || !pipelineFiles().equals(files)) {
+      root.resolve("pipeline.json").replace(Records.encode(new PipelineRecord(name, files)));
     }
   }
 

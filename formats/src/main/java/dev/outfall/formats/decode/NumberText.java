@@ -51,7 +51,7 @@ final class NumberText {
     BigDecimal value = exact(text).stripTrailingZeros();
     if (value.scale() > 0) {
       throw BadValueException.of(
-          text, "is not a whole number", "declare the column as DECIMAL or DOUBLE");
+          text, "is not a whole number", "declare the column as a decimal, such as DECIMAL(38,9)");
     }
     if (value.signum() != 0 && text.endsWith(point + "000")) {
       throw BadValueException.of(

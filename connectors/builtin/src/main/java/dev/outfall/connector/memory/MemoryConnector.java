@@ -41,6 +41,7 @@ public final class MemoryConnector implements SinkConnector {
 
   @Override
   public Sink create(SinkContext context) {
-    return new MemorySink(context.home(), context.columns(), context.options().get(MAX_ROWS));
+    return new MemorySink(
+        context.name(), context.home(), context.columns(), context.options().get(MAX_ROWS));
   }
 }

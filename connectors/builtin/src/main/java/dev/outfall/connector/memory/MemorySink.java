@@ -24,11 +24,11 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A table of the newest rows: files of JSON Lines, and a journal that says which of them count. */
-record MemorySink(Location folder, StructType columns, long maxRows)
+record MemorySink(String name, Location folder, StructType columns, long maxRows)
     implements BatchSink, ReadBack {
   @Override
   public Terms terms() {
-    return Terms.of("the pipeline's storage", Guarantee.EXACTLY_ONCE)
+    return Terms.of("the storage's table " + name, Guarantee.EXACTLY_ONCE)
         .withHowToReset("delete the folder " + folder.label());
   }
 

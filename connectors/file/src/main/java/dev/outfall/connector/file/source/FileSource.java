@@ -1,6 +1,7 @@
 package dev.outfall.connector.file.source;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
 import dev.outfall.api.source.Slice;
@@ -19,6 +20,11 @@ record FileSource(FileTree tree, FileDecoding decoding, Columns.Basis basis, Fil
   @Override
   public String identity() {
     return "files at " + tree.label();
+  }
+
+  @Override
+  public boolean covers(Location location) {
+    return tree.covers(location);
   }
 
   @Override

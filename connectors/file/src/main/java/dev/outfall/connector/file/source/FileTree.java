@@ -3,6 +3,7 @@ package dev.outfall.connector.file.source;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -15,6 +16,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The files that a path names: those below a folder, one file, or the matches of a glob. */
@@ -57,6 +59,22 @@ final class FileTree {
 
   boolean isGlob() {
     return !globs.isEmpty();
+  }
+
+  /** Tells whether a listing could reach a location, or what is below it. */
+  boolean covers(Location location) {
+    URI below = root.uri().relativize(location.uri());
+    if (below.isAbsolute()) {
+      return false;
+    }
+    String[] parts = StringUtils.split(below.getPath(), '/');
+    int patterns = globs.contains("**") ? globs.indexOf("**") : globs.size();
+    return IntStream.range(0, parts.length)
+        .allMatch(
+            i ->
+                i < patterns
+                    ? matcher(globs.get(i), List.of()).test(parts[i])
+                    : !isHidden(parts[i]));
   }
 
   Location locate(ListedFile file) {

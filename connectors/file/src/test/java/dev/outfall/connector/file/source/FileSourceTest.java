@@ -182,19 +182,20 @@ class FileSourceTest {
   @Test
   void warnsOfAFileOfNothingButBadRowsAndReadsItAgainUnderANewName() throws IOException {
     String options = "path = 'in', format = 'csv', on_error = 'dead_letter'";
-    Path file = pipeline.write("in/a.csv", "id,name\n#1,a\n#2,b\n#3,c\n");
-    assertThat(source(COLUMNS, options).run().succeeded().warnings())
+    Path file = pipeline.write("in/a.csv", "id,name\n1,x\n2,x\n3,x\n");
+    assertThat(
+            source("(id STRING, name STRING NOT NULL)", options + ", nullValue = 'x'")
+                .run()
+                .succeeded()
+                .warnings())
         .singleElement()
         .asString()
-        .contains(
-            "in/a.csv has no good row, and gave 3 dead letters",
-            "'#1' is not a valid INT",
-            "a new name");
+        .contains("in/a.csv has no good row, and gave 3 dead letters", "NOT NULL", "a new name");
     assertThat(pipeline.lines("SELECT position FROM dead_letters ORDER BY 1"))
         .containsExactly("in/a.csv:2", "in/a.csv:3", "in/a.csv:4");
     Files.move(file, file.resolveSibling("b.csv"));
     source("(id STRING, name STRING)", options).run().succeeded();
-    assertThat(rows()).containsExactly("#1|a", "#2|b", "#3|c");
+    assertThat(rows()).containsExactly("1|x", "2|x", "3|x");
   }
 
   @Test
