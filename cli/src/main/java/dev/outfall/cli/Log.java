@@ -22,6 +22,9 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
 /** Keeps the log of Spark and the client libraries off the terminal, and secrets out of the log. */
 final class Log {
 
+  /** Log4j holds its context weakly, and would forget these settings before Spark has a logger. */
+  private static final LoggerContext CONTEXT = LoggerContext.getContext(false);
+
   private Log() {}
 
   /**
@@ -29,8 +32,7 @@ final class Log {
    */
   static void start(Optional<Path> folder, boolean debug, Secrets secrets) {
 
-    LoggerContext context = LoggerContext.getContext(false);
-    Configuration configuration = context.getConfiguration();
+    Configuration configuration = CONTEXT.getConfiguration();
     configuration
         .getRootLogger()
         .getAppenders()
@@ -57,7 +59,7 @@ final class Log {
     appender.start();
     configuration.getRootLogger().addAppender(appender, null, null);
     configuration.getRootLogger().setLevel(debug && folder.isPresent() ? Level.INFO : Level.WARN);
-    context.updateLoggers();
+    CONTEXT.updateLoggers();
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
   }

@@ -23,6 +23,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real processes, real signals and real destinations, each read with its own client. */
 class ProcessTest {
@@ -127,6 +129,22 @@ class ProcessTest {
                 .json()
                 .findValuesAsText("verdict"))
         .containsExactly("ok", "ok", "ok", "ok");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"validate", "verify", "run"})
+  void sparksLogStaysOffTheTerminal(String command) throws Exception {
+    Files.writeString(
+        folder.resolve("pipeline.sql"),
+        """
+        CREATE SOURCE s (id INT) WITH (connector = 'datagen', rows = 2);
+        CREATE SINK kept FROM s WITH (connector = 'memory');
+        """);
+    try (OutfallProcess process = new OutfallProcess(scratch, SHORT_LIVED, command, folder)) {
+      Invocation done = process.finish().exits(0);
+      assertThat(done.err()).isEmpty();
+      assertThat(done.out()).contains("kept").doesNotContain("WARN");
+    }
   }
 
   @Test
