@@ -74,6 +74,8 @@ class DeliveryTest {
 
   @Test
   void anOutageKeepsTheRowsAndLetsOtherSinksGoOn() throws IOException {
+    // Sealed beforehand, since a slow machine could give up before its first batch.
+    feed(2, ALL).run(Fault.crash(Step.BEFORE_BEGIN, 1)).failed(Failure.Kind.BUG);
     topic.down = true;
     String said =
         feed(4, "SET run.give_up_after = '2 s';" + ALL + OTHER).run().failed(Failure.Kind.OUTAGE);
@@ -100,7 +102,8 @@ class DeliveryTest {
           .until(
               () ->
                   values(other, "id").size() == 12
-                      && pipeline.status("out").state() == SinkState.RETRYING);
+                      && pipeline.status("out").state() == SinkState.RETRYING
+                      && pipeline.status("out").pending() >= 4);
       assertThat(pipeline.status("out").pending()).isEqualTo(4);
       assertThat(pipeline.status().running()).isTrue();
       assertThatThrownBy(
