@@ -1,6 +1,7 @@
 package dev.outfall.language;
 
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
@@ -85,7 +86,7 @@ final class ModelBuilder {
     sinks.add(new SinkDefinition(name, options(file, sink.withOptions())));
     if (sink.relation() != null) {
       Text relation = file.unquoted(sink.relation().name());
-      String query = "SELECT * FROM `" + relation.value().replace("`", "``") + "`";
+      String query = "SELECT * FROM " + Identifiers.quote(relation.value());
       flows.add(new FlowDefinition(name, name, new Text(query, relation.place())));
     } else if (sink.sinkQuery() != null) {
       flows.add(new FlowDefinition(name, name, file.verbatim(sink.sinkQuery())));

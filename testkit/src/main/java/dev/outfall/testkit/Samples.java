@@ -1,5 +1,6 @@
 package dev.outfall.testkit;
 
+import dev.outfall.api.Identifiers;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,7 +16,7 @@ final class Samples {
           IntStream.range(0, values.size())
               .mapToObj(i -> "WHEN " + i + " THEN CAST(" + values.get(i) + " AS " + type + ")")
               .collect(Collectors.joining(" "));
-      return "CASE id " + cases + " END AS `" + name.replace("`", "``") + "`";
+      return "CASE id " + cases + " END AS " + Identifiers.quote(name);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.outfall.engine.flow;
 
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.engine.RunContext;
@@ -134,7 +135,7 @@ final class Sealer implements StreamInput.Opener {
   private List<ShardFile> writeShards(Dataset<Row> rows, Location folder, StructType columns) {
     Column[] order =
         sink.terms().sortColumns().stream()
-            .map(name -> functions.col("`" + name.replace("`", "``") + "`"))
+            .map(name -> functions.col(Identifiers.quote(name)))
             .toArray(Column[]::new);
     return Frames.map(
             order.length == 0 ? rows : rows.sortWithinPartitions(order),

@@ -20,8 +20,4 @@ final class Names {
         ? name
         : shorten(name.substring(0, name.offsetByCodePoints(name.length(), -1)));
   }
-
-  static String quote(String name) {
-    return "`" + name.replace("`", "``") + "`";
-  }
 }

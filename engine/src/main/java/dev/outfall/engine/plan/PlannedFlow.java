@@ -9,11 +9,13 @@ import org.apache.spark.sql.Row;
 /**
  * A streaming query whose result has its sink's columns.
  *
+ * @param subject how messages name it: by its sink, unless it was declared by itself
  * @param inputs in the order in which Spark numbers them
  * @param resumes whether it has sealed a batch before
  */
 public record PlannedFlow(
     String name,
+    String subject,
     FlowFolder folder,
     Dataset<Row> query,
     List<PlannedSource> inputs,
@@ -23,10 +25,5 @@ public record PlannedFlow(
     return inputs.stream()
         .map(source -> new FlowRecord.Input(source.key(), source.identity()))
         .toList();
-  }
-
-  /** Returns how messages name the flow: by its sink, unless it was declared by itself. */
-  public String subject() {
-    return (folder.flow().equals(folder.sink()) ? "sink '" : "flow '") + name + "'";
   }
 }

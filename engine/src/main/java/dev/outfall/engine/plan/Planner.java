@@ -256,6 +256,7 @@ public final class Planner {
     PlannedFlow planned =
         new PlannedFlow(
             flow.name().value(),
+            subject(flow),
             folder,
             query.to(columns),
             shape.sources().stream().map(sources::get).toList(),

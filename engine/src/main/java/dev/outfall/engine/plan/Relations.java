@@ -3,6 +3,7 @@ package dev.outfall.engine.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
@@ -153,7 +154,7 @@ public final class Relations {
       underWay.add(key);
       Optional<Dataset<Row>> relation = requireNonNull(tables.get(key)).open();
       underWay.remove(key);
-      relation.ifPresent(rows -> rows.createOrReplaceTempView(Names.quote(key)));
+      relation.ifPresent(rows -> rows.createOrReplaceTempView(Identifiers.quote(key)));
       usable.put(key, relation.isPresent());
     }
     return usable.getOrDefault(key, false);
@@ -183,7 +184,7 @@ public final class Relations {
               .map(
                   name ->
                       "did you mean "
-                          + (name.matches("\\w+") ? "'" + name + "'" : Names.quote(name))
+                          + (name.matches("\\w+") ? "'" + name + "'" : Identifiers.quote(name))
                           + "?")
               .orElse("the nearest columns are " + details.get("proposal"));
       return new Diagnostic(place, subject + " has no column '" + wanted + "' to read", hint);

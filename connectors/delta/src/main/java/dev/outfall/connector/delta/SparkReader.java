@@ -10,6 +10,7 @@ import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.when;
 
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
 import io.delta.sql.DeltaSparkSessionExtension;
 import java.util.Arrays;
@@ -38,8 +39,7 @@ final class SparkReader {
     // Delta's cache cannot tell a table from one made anew in the same folder.
     DeltaLog.invalidateCache(session, new Path(path));
     Dataset<Row> table = session.read().format("delta").load(path);
-    return table.select(
-        fields("", table.schema(), columns, name -> col("`" + name.replace("`", "``") + "`")));
+    return table.select(fields("", table.schema(), columns, name -> col(Identifiers.quote(name))));
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.outfall.connector.file.sink;
 
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.BatchSink;
@@ -79,7 +80,7 @@ record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSin
             .parquet(pattern)
             .select(
                 Arrays.stream(columns.fieldNames())
-                    .map(name -> functions.col("`" + name.replace("`", "``") + "`"))
+                    .map(name -> functions.col(Identifiers.quote(name)))
                     .toArray(Column[]::new)));
   }
 

@@ -1,5 +1,6 @@
 package dev.outfall.connector.file.source;
 
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Kind;
 import dev.outfall.formats.decode.Columns;
@@ -142,7 +143,7 @@ record ParquetColumns(String label) {
   }
 
   private static Column named(String name) {
-    return functions.col("`" + name.replace("`", "``") + "`");
+    return functions.col(Identifiers.quote(name));
   }
 
   /** Tells whether every value of one type is a value of another. */
