@@ -1,5 +1,6 @@
 package dev.outfall.testkit;
 
+import dev.outfall.api.sink.Mode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,14 @@ public interface SinkFixture extends AutoCloseable {
    * {@code value}. A missing column is null.
    */
   List<Map<String, @Nullable Object>> rows() throws Exception;
+
+  /**
+   * Reads what a sink of this mode, with the key {@code id}, has left. A destination that keeps a
+   * log gives each key's last row after upserts, and the last result after overwrites.
+   */
+  default List<Map<String, @Nullable Object>> currentRows(Mode mode) throws Exception {
+    return rows();
+  }
 
   /** Changes, behind the sink's back, the {@code name} column of the row whose {@code id} is 1. */
   void tamper() throws Exception;

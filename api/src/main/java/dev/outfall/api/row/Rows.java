@@ -13,6 +13,9 @@ public interface Rows {
   /** Returns the current row's number in its shard, which is the same on every attempt. */
   long ordinal();
 
+  /** Returns a short ASCII name of the current row, which no other has and each attempt repeats. */
+  String id();
+
   /**
    * Sets the current row aside because the destination would never take it. The sink must leave out
    * all of that row and go on with the next. Throws if the sink's {@code on_error} is {@code fail};

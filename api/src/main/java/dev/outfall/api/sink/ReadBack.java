@@ -1,5 +1,6 @@
 package dev.outfall.api.sink;
 
+import dev.outfall.api.row.Rows;
 import dev.outfall.api.source.Slice;
 import java.util.Optional;
 
@@ -9,6 +10,9 @@ public interface ReadBack {
    * Returns every row that the destination's own readers would see, in the sink's columns, changing
    * nothing. Runs on the driver. A missing destination has no rows, and a missing column is null. A
    * stored value that its column's type cannot hold exactly is a bad row, never a rounded one.
+   *
+   * <p>A log may give every version of an upserted key, oldest first: the last one counts. An
+   * at-least-once sink leaves out the repeats that it can recognise by {@link Rows#id}.
    */
   Slice readBack() throws Exception;
 

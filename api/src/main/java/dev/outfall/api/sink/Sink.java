@@ -16,6 +16,13 @@ public sealed interface Sink extends AutoCloseable permits ShardSink, BatchSink 
   Terms terms();
 
   /**
+   * Ends the transactions that a dead run of this flow left open, if they would otherwise hold up
+   * readers or hide receipts. A run calls it on the driver before it reads the receipts, at its
+   * start and after each failure; {@code verify} never does. It must create and commit nothing.
+   */
+  default void fence(FlowId flow) throws Exception {}
+
+  /**
    * Reads a flow's receipts, by lane, changing nothing. Runs on the driver. A destination that does
    * not exist has none, and neither has an at-least-once sink.
    */

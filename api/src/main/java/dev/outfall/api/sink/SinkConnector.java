@@ -8,6 +8,11 @@ public interface SinkConnector extends Connector {
   /** Returns the modes that it has, each with the best guarantee that it can give. */
   Map<Mode, Guarantee> modes();
 
+  /** Returns the mode of a sink that gives {@code output_mode} and no {@code type}. */
+  default Mode defaultMode(OutputMode output) {
+    return Mode.APPEND;
+  }
+
   /**
    * Checks the options and columns, touching nothing outside. Runs on the driver, and again for the
    * older columns of a batch that was sealed before they changed.

@@ -143,6 +143,11 @@ final class ShardRows implements Closeable {
     }
 
     @Override
+    public String id() {
+      return Long.toHexString(parcel.manifest().id()) + "-" + shard.number() + "-" + current;
+    }
+
+    @Override
     public void reject(String reason) throws IOException {
       ShardRows.this.reject(current, reason);
     }

@@ -33,6 +33,12 @@ public final class CommonOptions {
               "What the sink does with its rows. A mode that the connector lacks is refused.")
           .orElse("append");
 
+  static final Option<List<String>> PRIMARY_KEY =
+      Option.of(
+          "primary_key",
+          ValueType.COLUMNS,
+          "The key of an upsert, where the default is the query's `GROUP BY`, or of a broker's"
+              + " messages. A row with a null in it is a bad row.");
   static final Option<Mode> SOURCE_TYPE =
       Option.of(
               "type",
@@ -97,7 +103,7 @@ public final class CommonOptions {
 
   public static final List<Option<?>> OF_SOURCES = List.of(CONNECTOR, SOURCE_TYPE, ON_ERROR);
   public static final List<Option<?>> OF_SINKS =
-      List.of(CONNECTOR, SINK_TYPE, ON_ERROR, GUARANTEE, MAX_BACKLOG);
+      List.of(CONNECTOR, SINK_TYPE, PRIMARY_KEY, ON_ERROR, GUARANTEE, MAX_BACKLOG);
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, PATIENCE, SPARK);
 

@@ -5,6 +5,7 @@ import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.connector.Connector;
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
@@ -113,8 +114,28 @@ public final class SinkFactory {
     }
 
     @Override
+    public Mode mode() {
+      return SinkFactory.this.mode();
+    }
+
+    @Override
+    public List<String> key() {
+      return options().find(CommonOptions.PRIMARY_KEY).orElse(List.of());
+    }
+
+    @Override
+    public Optional<Guarantee> leastGuarantee() {
+      return options().find(CommonOptions.GUARANTEE);
+    }
+
+    @Override
+    public boolean realTime() {
+      return false;
+    }
+
+    @Override
     public Location home() {
-      return workspace.storage().home(key());
+      return workspace.storage().home(SinkFactory.this.key());
     }
 
     @Override

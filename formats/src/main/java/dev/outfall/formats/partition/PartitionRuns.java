@@ -95,6 +95,11 @@ public final class PartitionRuns implements Rows {
   }
 
   @Override
+  public String id() {
+    return rows.id();
+  }
+
+  @Override
   public void reject(String reason) throws IOException {
     rows.reject(reason);
   }

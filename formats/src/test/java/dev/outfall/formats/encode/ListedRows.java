@@ -64,6 +64,11 @@ public final class ListedRows implements Rows {
   }
 
   @Override
+  public String id() {
+    return String.valueOf(ordinal());
+  }
+
+  @Override
   public void reject(String reason) {
     rejections.add(current + ": " + reason);
   }
