@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Hides a pipeline's secrets in any text that is shown, logged or stored. */
 public final class Secrets implements Serializable {
   private static final String SECRET_WORD =
-      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account)[._-]?key)";
+      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account|keystore)[._-]?key)";
   private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + SECRET_WORD);
 
   /** What looks like a secret, for text that is too broken to have been read as options. */
@@ -41,6 +41,8 @@ public final class Secrets implements Serializable {
   void add(String value, Option.Secrecy secrecy) {
     if (secrecy == Option.Secrecy.WHOLE && !value.isBlank()) {
       values.add(value);
+      // JAAS text and connection strings have a password inside, which a client may quote alone.
+      forEachShape(value, (start, end) -> values.add(value.substring(start, end)));
     } else if (secrecy == Option.Secrecy.CREDENTIALS_INSIDE && value.matches("(?s).*[?;@&=].*")) {
       // The whole address too: a mistyped one can hide its password from any pattern.
       values.add(value);

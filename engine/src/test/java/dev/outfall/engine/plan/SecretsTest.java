@@ -34,6 +34,14 @@ class SecretsTest {
   }
 
   @Test
+  void hidesThePasswordInsideASecretByItself() {
+    Secrets secrets = new Secrets();
+    secrets.add("Module required username=\"ann\" password=\"hun ter2\";", Option.Secrecy.WHOLE);
+
+    assertThat(secrets.hide("ann gave hun ter2")).isEqualTo("ann gave ***");
+  }
+
+  @Test
   void masksWhatLooksLikeASecretInTextThatWasNeverParsed() {
     assertThat(
             new Secrets()
