@@ -12,12 +12,14 @@
     <module>api</module>
     <module>language</module>
     <module>engine</module>
+    <module>testkit/broker</module>
     <module>testkit</module>
     <module>formats</module>
     <module>connectors/builtin</module>
     <module>connectors/file</module>
     <module>connectors/jdbc</module>
     <module>connectors/delta</module>
+    <module>connectors/kafka</module>
     <module>cli</module>
   </modules>
 

@@ -23,6 +23,18 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.outfall</groupId>
+      <artifactId>outfall-test-broker</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <!-- The broker runs in a JVM of its own. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>compile</scope>
