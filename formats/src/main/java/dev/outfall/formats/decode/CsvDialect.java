@@ -1,5 +1,6 @@
 package dev.outfall.formats.decode;
 
+import dev.outfall.api.row.Kind;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +23,13 @@ record CsvDialect(
 
   boolean hasHeader() {
     return header == null || header;
+  }
+
+  /** Tells whether a field stands for null in a column of some kind. */
+  boolean isNull(String text, boolean quoted, Kind kind) {
+    if (text.isEmpty()) {
+      return !(keepsEmpty && quoted && (kind == Kind.STRING || kind == Kind.BINARY));
+    }
+    return (kind != Kind.STRING && text.isBlank()) || text.equals(nullValue);
   }
 }

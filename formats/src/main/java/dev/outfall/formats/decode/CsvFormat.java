@@ -1,6 +1,7 @@
 package dev.outfall.formats.decode;
 
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -10,6 +11,11 @@ record CsvFormat(String encoding, long skipRows, CsvDialect dialect, Notation no
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
     return new CsvRows(this, input, columns, warnings);
+  }
+
+  @Override
+  public RecordDecoder decoder(Selection columns, Columns.Basis basis, Consumer<String> warnings) {
+    return new CsvRecordDecoder(this, columns, basis, warnings);
   }
 
   @Override

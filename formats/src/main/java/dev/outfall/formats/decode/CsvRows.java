@@ -19,8 +19,7 @@ final class CsvRows implements SplitReader {
   private final SuppliedValues supplied;
   private final StructField[] fields;
   private final TextDecoder[] decoders;
-  private final boolean[] isString;
-  private final boolean[] canBeEmpty;
+  private final Kind[] kinds;
   private final NotationWatch watch = new NotationWatch();
   private final boolean readBack;
   private @Nullable CsvHeader header;
@@ -36,15 +35,13 @@ final class CsvRows implements SplitReader {
     this.fields = columns.schema().fields();
     this.readBack = columns.basis() == Columns.Basis.READ_BACK;
     this.decoders = new TextDecoder[fields.length];
-    this.isString = new boolean[fields.length];
-    this.canBeEmpty = new boolean[fields.length];
+    this.kinds = new Kind[fields.length];
     for (int i = 0; i < fields.length; i++) {
       DataType type = fields[i].dataType();
-      isString[i] = Kind.of(type) == Kind.STRING;
-      canBeEmpty[i] = isString[i] || Kind.of(type) == Kind.BINARY;
+      kinds[i] = Kind.of(type);
       TextDecoder decoder = columns.basis().decoder(type, format.notation());
       decoders[i] =
-          isString[i] || readBack
+          kinds[i] == Kind.STRING || readBack
               ? decoder
               : watch.watch(fields[i].name(), type, format.notation().point(), decoder);
     }
@@ -109,7 +106,7 @@ final class CsvRows implements SplitReader {
           if (supplied.has(column)) {
             supplied.set(row, column);
           }
-        } else if (!isNull(field, column)) {
+        } else if (!format.dialect().isNull(csv.field(field), csv.isQuoted(field), kinds[column])) {
           decoders[column].decode(csv.field(field), row, column);
         } else if (!fields[column].nullable()) {
           throw BadValueException.missing();
@@ -123,14 +120,6 @@ final class CsvRows implements SplitReader {
                       + " as STRING"
                   : "mend the value, or declare the column as STRING");
     }
-  }
-
-  private boolean isNull(int field, int column) {
-    String text = csv.field(field);
-    if (text.isEmpty()) {
-      return !(format.dialect().keepsEmpty() && csv.isQuoted(field) && canBeEmpty[column]);
-    }
-    return (!isString[column] && text.isBlank()) || text.equals(format.dialect().nullValue());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.outfall.formats.decode;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.function.Consumer;
@@ -21,6 +22,17 @@ public sealed interface Format extends Serializable permits CsvFormat, JsonForma
   static Format json() {
     return new JsonFormat("UTF-8", Notation.STANDARD);
   }
+
+  /** Returns text in UTF-8 and the standard notation, as a sink writes it. */
+  static Format text() {
+    return new TextFormat("UTF-8", 0, Notation.STANDARD);
+  }
+
+  /** Returns the name of the character set. */
+  String encoding();
+
+  /** Returns the decoder of records that come one by one, and not in a file. */
+  RecordDecoder decoder(Selection columns, Columns.Basis basis, Consumer<String> warnings);
 
   /** Starts reading an input's rows. Nothing is read, and so nothing fails, before the first. */
   SplitReader open(Input input, Columns columns, Consumer<String> warnings);

@@ -128,6 +128,19 @@ public final class FormatOptions {
     return new TextFormat(options.get(ENCODING), options.get(SKIP_ROWS), notation(context));
   }
 
+  /** Refuses the options that have a meaning only at the top of a file. */
+  public static void refuseForMessages(Context context) {
+    if (context.options().find(HEADER).orElse(false)) {
+      context.refuse(
+          HEADER,
+          "a message is one row and has no header",
+          "remove it, and declare the columns in the order of the fields");
+    }
+    if (context.options().get(SKIP_ROWS) > 0) {
+      context.refuse(SKIP_ROWS, "a message is one row, so it has none to skip", "remove it");
+    }
+  }
+
   /** Refuses each given option that a format would ignore. */
   public static void refuseOthers(Context context, String format, List<Option<?>> used) {
     for (Option<?> option : ALL) {

@@ -149,7 +149,7 @@ record JsonDecoders(Columns.Basis basis, Notation notation, NotationWatch watch)
       if (Character.isSurrogate(text.charAt(i))
           && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
         throw new BadValueException(
-            "the text has half of a surrogate pair", "mend the \\u escape in the record");
+            "the text has half of a surrogate pair", "mend the \\u escape in the record", null);
       }
     }
     return text;

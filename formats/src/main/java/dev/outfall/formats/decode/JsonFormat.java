@@ -2,6 +2,7 @@ package dev.outfall.formats.decode;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.function.Consumer;
@@ -11,6 +12,11 @@ record JsonFormat(String encoding, Notation notation) implements Format {
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
     return new JsonRows(this, input, columns, warnings);
+  }
+
+  @Override
+  public RecordDecoder decoder(Selection columns, Columns.Basis basis, Consumer<String> warnings) {
+    return new JsonRecordDecoder(notation, columns, basis, warnings);
   }
 
   @Override

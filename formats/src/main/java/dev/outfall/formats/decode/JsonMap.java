@@ -21,7 +21,8 @@ record JsonMap(MapType type, TextDecoder name, JsonDecoder key, JsonDecoder valu
     for (int at = 0; !json.nextToken().isStructEnd(); at += 2) {
       String written = isObject ? member(json, entries, at) : entry(json, entries, at);
       if (!keys.add(written)) {
-        throw BadValueException.of(written, "is a key twice", "remove one of them");
+        throw new BadValueException(
+            BadValueException.quote(written) + " is a key twice", "remove one of them", null);
       }
     }
   }

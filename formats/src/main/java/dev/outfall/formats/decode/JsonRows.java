@@ -77,10 +77,7 @@ final class JsonRows implements SplitReader {
     if (found == 0
         && columns.basis() != Columns.Basis.READ_BACK
         && suppliedIndexes.length < columns.schema().size()) {
-      throw new BadValueException(
-          "the record has none of the keys "
-              + BadValueException.quote(String.join(", ", columns.schema().fieldNames())),
-          "declare the keys at the top of each record; an object inside is a STRUCT");
+      throw struct.noKeyFound();
     }
     for (int index : suppliedIndexes) {
       if (!struct.hadKey(index)) {

@@ -2,11 +2,13 @@ package dev.outfall.formats.decode;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.outfall.api.row.RowBuilder;
+import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
@@ -27,6 +29,7 @@ final class JsonStruct {
   private static final int KEYS_REMEMBERED = 4096;
 
   private final StructField[] fields;
+  private final int[] positions;
   private final JsonDecoder[] decoders;
   private final Names names;
   private final Columns.Basis basis;
@@ -41,7 +44,13 @@ final class JsonStruct {
   private long object;
 
   JsonStruct(StructType type, JsonDecoders factory, String prefix, IntPredicate isSupplied) {
+    this(Selection.all(type), factory, prefix, isSupplied);
+  }
+
+  JsonStruct(Selection chosen, JsonDecoders factory, String prefix, IntPredicate isSupplied) {
+    StructType type = chosen.columns();
     this.fields = type.fields();
+    this.positions = chosen.indexes();
     this.decoders =
         Stream.of(fields)
             .map(field -> factory.of(field.dataType(), field.nullable(), prefix + field.name()))
@@ -81,6 +90,14 @@ final class JsonStruct {
     return found;
   }
 
+  /** Describes a record that would be a row of nulls. */
+  BadValueException noKeyFound() {
+    String keys = Stream.of(fields).map(StructField::name).collect(Collectors.joining(", "));
+    return new BadValueException(
+        "the record has none of the keys " + BadValueException.quote(keys),
+        "declare the keys at the top of each record; an object inside is a STRUCT");
+  }
+
   /** Tells whether the last object had a field's key. */
   boolean hadKey(int index) {
     return seenIn[index] == object;
@@ -97,10 +114,10 @@ final class JsonStruct {
       throws IOException, BadValueException {
     try {
       if (hadKey(index)) {
-        throw new BadValueException("the record has this key twice", "remove one of them");
+        throw new BadValueException("the record has this key twice", "remove one of them", null);
       }
       seenIn[index] = object;
-      decoders[index].decode(json, row, index);
+      decoders[index].decode(json, row, positions[index]);
     } catch (BadValueException e) {
       throw e.in(fields[index].name());
     }

@@ -35,9 +35,11 @@ public final class Names {
 
   /** Describes an input that spells a column another way, and so would leave it null. */
   public static BadValueException twinProblem(String column, String written) {
+    String declare = "declare the column as `" + written.strip() + "`";
     return new BadValueException(
             "it is missing, but there is " + BadValueException.quote(written),
-            "declare the column as `" + written.strip() + "`, or change the name in the input")
+            declare + ", or change the name in the input",
+            declare)
         .in(column);
   }
 

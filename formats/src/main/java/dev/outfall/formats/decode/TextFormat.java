@@ -1,14 +1,30 @@
 package dev.outfall.formats.decode;
 
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
 import java.util.function.Consumer;
+import org.apache.spark.sql.types.StructField;
 
 /** Each line is a row with one column. */
 record TextFormat(String encoding, long skipRows, Notation notation) implements Format {
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
     return new TextRows(this, input, columns);
+  }
+
+  @Override
+  public RecordDecoder decoder(Selection columns, Columns.Basis basis, Consumer<String> warnings) {
+    int index = columns.positions().get(0);
+    StructField column = columns.row().apply(index);
+    TextDecoder decoder = TextDecoder.of(column.dataType(), notation);
+    return (text, row) -> {
+      try {
+        decoder.decode(text, row, index);
+      } catch (BadValueException e) {
+        throw e.in(column.name()).orHint(RecordDecoder.AS_STRING);
+      }
+    };
   }
 
   @Override

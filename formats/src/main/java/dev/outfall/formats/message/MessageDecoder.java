@@ -1,0 +1,19 @@
+package dev.outfall.formats.message;
+
+import dev.outfall.api.row.RowBuilder;
+import java.io.IOException;
+
+/** Turns messages into rows, in a task and on one thread. */
+@FunctionalInterface
+public interface MessageDecoder {
+  /**
+   * Sets the chosen columns and leaves the others alone. The row may keep the array.
+   *
+   * @throws BadMessageException for this message, whose row is then dropped; the next can be read
+   * @throws IOException if an outside system, such as a schema registry, failed
+   */
+  void decode(byte[] message, RowBuilder row) throws BadMessageException, IOException;
+
+  /** Follows the last message, to warn of what only all of them together show. */
+  default void finish() {}
+}
