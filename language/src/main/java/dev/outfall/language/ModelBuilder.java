@@ -2,6 +2,7 @@ package dev.outfall.language;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
+import dev.outfall.api.Place;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
@@ -10,7 +11,9 @@ import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.SourceDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
+import dev.outfall.api.model.WatermarkDefinition;
 import dev.outfall.language.grammar.StatementsParser.ColumnContext;
+import dev.outfall.language.grammar.StatementsParser.ElementContext;
 import dev.outfall.language.grammar.StatementsParser.EncodingContext;
 import dev.outfall.language.grammar.StatementsParser.FlowContext;
 import dev.outfall.language.grammar.StatementsParser.OptionListContext;
@@ -19,10 +22,12 @@ import dev.outfall.language.grammar.StatementsParser.SinkContext;
 import dev.outfall.language.grammar.StatementsParser.SourceContext;
 import dev.outfall.language.grammar.StatementsParser.StatementContext;
 import dev.outfall.language.grammar.StatementsParser.ViewContext;
+import dev.outfall.language.grammar.StatementsParser.WatermarkContext;
 import dev.outfall.language.grammar.StatementsParser.WithOptionsContext;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.antlr.v4.runtime.Token;
 
 /** Collects the statements of a pipeline's files into the model. */
@@ -61,11 +66,7 @@ final class ModelBuilder {
 
   private void add(SqlFile file, StatementContext statement) {
     if (statement instanceof SourceContext source) {
-      List<ColumnDefinition> columns =
-          source.column().stream().map(column -> column(file, column)).toList();
-      sources.add(
-          new SourceDefinition(
-              file.unquoted(source.name()), columns, options(file, source.withOptions())));
+      addSource(file, source);
     } else if (statement instanceof ViewContext view) {
       views.add(new ViewDefinition(file.unquoted(view.name()), file.verbatim(view.query())));
     } else if (statement instanceof SinkContext sink) {
@@ -81,9 +82,53 @@ final class ModelBuilder {
     }
   }
 
+  private void addSource(SqlFile file, SourceContext source) {
+    List<ColumnDefinition> columns = new ArrayList<>();
+    Optional<WatermarkDefinition> watermark = Optional.empty();
+    for (ElementContext element : source.element()) {
+      if (element.column() != null) {
+        columns.add(column(file, element.column()));
+      } else if (watermark.isEmpty()) {
+        watermark = Optional.of(watermark(file, element.watermark()));
+      } else {
+        problems.add(
+            new Diagnostic(
+                file.verbatim(element).place(), "a source can have only one watermark", null));
+      }
+    }
+    sources.add(
+        new SourceDefinition(
+            file.unquoted(source.name()),
+            List.copyOf(columns),
+            watermark,
+            options(file, source.withOptions())));
+  }
+
+  private WatermarkDefinition watermark(SqlFile file, WatermarkContext watermark) {
+    Text column = file.unquoted(watermark.name(0));
+    Text repeated = file.unquoted(watermark.name(1));
+    if (!repeated.key().equals(column.key())) {
+      problems.add(
+          new Diagnostic(
+              repeated.place(),
+              "a watermark for '" + column + "' must follow that column",
+              StatementParser.WATERMARK_SHAPE));
+    }
+    return new WatermarkDefinition(
+        column,
+        watermark.delay() == null
+            ? new Text("INTERVAL 0 SECONDS", repeated.place())
+            : file.verbatim(watermark.delay()));
+  }
+
   private void addSink(SqlFile file, SinkContext sink) {
     Text name = file.unquoted(sink.name());
-    sinks.add(new SinkDefinition(name, options(file, sink.withOptions())));
+    List<Setting> options = new ArrayList<>(options(file, sink.withOptions()));
+    if (sink.emit() != null) {
+      Place place = file.verbatim(sink.emit()).place();
+      options.add(new Setting(new Text("output_mode", place), new Text("append", place)));
+    }
+    sinks.add(new SinkDefinition(name, List.copyOf(options)));
     if (sink.relation() != null) {
       Text relation = file.unquoted(sink.relation().name());
       String query = "SELECT * FROM " + Identifiers.quote(relation.value());

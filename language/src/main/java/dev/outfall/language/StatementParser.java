@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses one statement, or says in users' words what is wrong with it. */
 final class StatementParser {
+  static final String WATERMARK_SHAPE =
+      "write WATERMARK FOR column AS column - INTERVAL 10 SECONDS";
+
   private static final int DEEPEST_NESTING = 100;
   private static final String STATEMENTS =
       "statements are CREATE SOURCE, CREATE VIEW, CREATE SINK, CREATE FLOW and SET";
@@ -49,8 +52,6 @@ final class StatementParser {
           "MATERIALIZED VIEW",
           "INSERT ONCE",
           "AUTO CDC",
-          "WATERMARK FOR",
-          "EMIT ON WINDOW CLOSE",
           "ON VIOLATION",
           "IF NOT EXISTS");
 
@@ -184,6 +185,13 @@ final class StatementParser {
   private String hint(Token found) {
     if (found.getText().startsWith("\"")) {
       return "put a name in `backticks`; double quotes make a string";
+    }
+    List<Integer> before =
+        tokens.stream().takeWhile(token -> !token.equals(found)).map(Token::getType).toList();
+    if (before.lastIndexOf(StatementsLexer.FOR) > before.lastIndexOf(StatementsLexer.COMMA)
+        && before.contains(StatementsLexer.SOURCE)
+        && !before.contains(StatementsLexer.WITH)) {
+      return WATERMARK_SHAPE + ", inside the brackets of the columns";
     }
     if (found.getType() == StatementsLexer.MINUS) {
       return "put a name with a hyphen in `backticks`";

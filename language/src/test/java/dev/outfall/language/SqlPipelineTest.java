@@ -24,6 +24,38 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SqlPipelineTest {
+  @Test
+  void readsAWatermarkAndEmitOnWindowClose() {
+    Pipeline pipeline =
+        SqlPipeline.parse(
+            Path.of("."),
+            "p.sql",
+            """
+            create source s (watermark int, watermark for `at` as AT - interval '5' second, at timestamp) with (a = 1);
+            create sink k as select window, emit from s close emit /* ! */ on window close with (a = 1);
+            create source t (at timestamp, watermark for at as other, watermark for at as at) with (a = 1);
+            create source u (at timestamp, watermark for at - interval 5 seconds) with (a = 1);
+            """);
+    SourceDefinition source = pipeline.sources().get(0);
+    assertThat(source.columns())
+        .extracting(column -> column.name().value())
+        .containsExactly("watermark", "at");
+    assertThat(source.watermark().orElseThrow())
+        .extracting(mark -> mark.column().value(), mark -> mark.delay().value())
+        .containsExactly("at", "interval '5' second");
+    assertThat(pipeline.flows().get(0).query().value())
+        .isEqualTo("select window, emit from s close");
+    assertThat(pipeline.sinks().get(0).options())
+        .extracting(option -> option.name() + "=" + option.value())
+        .containsExactly("a=1", "output_mode=append");
+    assertThat(pipeline.problems())
+        .extracting(Diagnostic::toString)
+        .satisfiesExactly(
+            problem -> assertThat(problem).contains("p.sql:3:", "must follow that column"),
+            problem -> assertThat(problem).contains("p.sql:3:", "only one watermark"),
+            problem -> assertThat(problem).contains("p.sql:4:", "write WATERMARK FOR column AS"));
+  }
+
   private static Pipeline parse(String sql) {
     return SqlPipeline.parse(Path.of("."), "p.sql", sql);
   }
