@@ -41,9 +41,10 @@ final class StatusCommand extends PipelineCommand {
                     "committed",
                     "rejected",
                     "pending",
+                    "late",
                     "waiting (s)",
                     "guarantee"))
-            .alignRight(2, 3, 4, 5);
+            .alignRight(2, 3, 4, 5, 6);
     status
         .sinks()
         .forEach(
@@ -55,6 +56,7 @@ final class StatusCommand extends PipelineCommand {
                         sink.committed(),
                         sink.rejected(),
                         sink.pending(),
+                        sink.late(),
                         sink.oldestPendingSeconds(),
                         sink.guarantee())));
     String errors =

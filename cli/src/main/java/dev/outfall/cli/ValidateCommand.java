@@ -2,11 +2,13 @@ package dev.outfall.cli;
 
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.OutputMode;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.plan.Trigger;
 import dev.outfall.formats.encode.TextTable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,13 +35,19 @@ final class ValidateCommand extends PipelineCommand {
       String target,
       Mode mode,
       List<String> key,
+      @Nullable String trigger,
       String commitUnit,
       Guarantee guarantee,
       @Nullable String condition,
       List<ColumnReport> columns,
       List<FlowReport> flows) {}
 
-  private record FlowReport(String name, List<String> sources, boolean resumes) {}
+  private record FlowReport(
+      String name,
+      List<String> sources,
+      OutputMode outputMode,
+      List<String> state,
+      boolean resumes) {}
 
   private record ColumnReport(String name, String type) {}
 
@@ -76,16 +84,22 @@ final class ValidateCommand extends PipelineCommand {
                     new FlowReport(
                         flow.name(),
                         flow.inputs().stream().map(PlannedSource::name).distinct().toList(),
+                        flow.output().outputMode(),
+                        flow.statefulOperators(),
                         flow.resumes()))
             .toList();
     Terms terms = sink.terms();
+    Trigger trigger = sink.factory().trigger();
     return new SinkReport(
         sink.factory().name(),
         sink.factory().connector(),
         terms.target(),
         sink.factory().mode(),
-        List.of(),
-        sink.commitsWholeBatches() ? "batch" : "shard",
+        sink.factory().keyColumns(),
+        trigger.realTime()
+            ? "real_time"
+            : trigger.interval().isZero() ? null : trigger.interval().toMillis() + " ms",
+        trigger.realTime() ? "row" : sink.commitsWholeBatches() ? "batch" : "shard",
         terms.guarantee(),
         terms.condition().orElse(null),
         columns(sink.columns()),
@@ -96,6 +110,18 @@ final class ValidateCommand extends PipelineCommand {
     return Arrays.stream(columns.fields())
         .map(field -> new ColumnReport(field.name(), field.dataType().sql()))
         .toList();
+  }
+
+  private static String remarks(SinkReport sink, FlowReport flow) {
+    List<String> remarks = new ArrayList<>();
+    remarks.add(flow.resumes() ? "resumes" : "starts from the beginning");
+    if (!flow.state().isEmpty()) {
+      remarks.add("keeps state; output mode " + flow.outputMode());
+    }
+    if (sink.trigger() != null) {
+      remarks.add("trigger " + sink.trigger());
+    }
+    return " (" + String.join("; ", remarks) + ")";
   }
 
   private static String render(Report report) {
@@ -117,11 +143,12 @@ final class ValidateCommand extends PipelineCommand {
                         "  -> "
                             + (flow.name().equals(sink.name()) ? "" : flow.name() + " -> ")
                             + sink.name()
-                            + (flow.resumes() ? " (resumes)" : " (starts from the beginning)")));
+                            + remarks(sink, flow)));
       }
     }
     TextTable sinks =
-        new TextTable(List.of("sink", "connector", "mode", "commit unit", "guarantee", "target"));
+        new TextTable(
+            List.of("sink", "connector", "mode", "key", "commit unit", "guarantee", "target"));
     report
         .sinks()
         .forEach(
@@ -131,6 +158,7 @@ final class ValidateCommand extends PipelineCommand {
                         sink.name(),
                         sink.connector(),
                         sink.mode().toString(),
+                        sink.key().isEmpty() ? "-" : String.join(", ", sink.key()),
                         sink.commitUnit(),
                         sink.guarantee()
                             + (sink.condition() == null ? "" : " (" + sink.condition() + ")"),

@@ -3,12 +3,14 @@ package dev.outfall.engine;
 import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.OutageException;
+import dev.outfall.api.RefusedException;
 import dev.outfall.engine.delivery.Renames;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.Planner;
 import dev.outfall.engine.plan.Workspace;
@@ -102,6 +104,7 @@ public final class Run {
       throws IOException, InterruptedException {
     Workspace workspace = engine.workspace();
     Plan plan = new Planner(workspace, grown).plan();
+    plan.sinks().forEach(this::checkTrigger);
     Storage storage = workspace.storage();
     List<FlowFolder> former = new ArrayList<>(storage.flows());
     plan.sinks().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
@@ -126,6 +129,7 @@ public final class Run {
             board,
             workspace.declarations().secrets(),
             new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
+            plan.liveTasks(),
             observer,
             patience,
             workspace.declarations().retention(),
@@ -142,6 +146,14 @@ public final class Run {
       board.forgetOutages();
     }
     return !found.isEmpty() && (extent != Extent.CONTINUOUS || board.failures().isEmpty());
+  }
+
+  private void checkTrigger(PlannedSink sink) {
+    if (extent == Extent.AVAILABLE && sink.factory().trigger().realTime()) {
+      throw new RefusedException(
+          "sink '" + sink.factory().name() + "' has trigger = 'real_time', which never ends",
+          "run with --continuous, or remove the trigger");
+    }
   }
 
   private StructType grow(PlannedSource source, StructType found) {

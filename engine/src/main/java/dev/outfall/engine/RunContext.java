@@ -16,6 +16,7 @@ import org.apache.spark.sql.SparkSession;
  *
  * @param pipeline the name under which destinations keep receipts
  * @param deliverySlots how many Spark task slots all deliveries together may hold
+ * @param liveTasks how many each input of a real-time flow may hold
  * @param patience how long an outage may last; empty in a continuous run
  * @param formerFlows those that have run before and are no longer in the pipeline
  */
@@ -26,6 +27,7 @@ public record RunContext(
     Board board,
     Secrets secrets,
     Semaphore deliverySlots,
+    int liveTasks,
     StepObserver observer,
     Optional<Duration> patience,
     Duration retention,

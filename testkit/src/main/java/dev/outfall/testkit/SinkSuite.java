@@ -9,7 +9,6 @@ import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Sink;
-import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Failure;
@@ -18,6 +17,7 @@ import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.engine.verify.Verdict;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -298,23 +298,79 @@ public abstract class SinkSuite {
   }
 
   @Test
+  final void upsertsEachKeysLastRowOrRefusesTheMode() throws Exception {
+    if (refuses(Mode.UPSERT)) {
+      return;
+    }
+    // Each batch has each key in both its shards, and some twice in one.
+    String query =
+        "SELECT nullif(id % 4, 3) AS id, concat('row ', id) AS name, nullif(id % 5, 2) AS rest FROM"
+            + " numbers";
+    String[] options = {"type = 'upsert', primary_key = 'ID', on_error = 'dead_letter'"};
+    trial.feed(25, query, options).run(Fault.crash(Step.AFTER_COMMIT, 2)).failed(Failure.Kind.BUG);
+    trial.feed(25, query, options).run().succeeded();
+    assertThat(trial.currentLines(Mode.UPSERT, "id BIGINT, name STRING, rest BIGINT"))
+        .containsExactlyInAnyOrder("0|row 24|4", "1|row 21|1", "2|row 22|null");
+    assertThat(trial.pipeline().lines("SELECT reason, count(*) FROM dead_letters GROUP BY reason"))
+        .containsExactly("its key column 'id' is null|6");
+    trial.assertVerified();
+    assertThat(trial.feed(25, query, "type = 'upsert', primary_key = 'name'").run().refused())
+        .contains("with the key id", "with the key name");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"UPSERT", "OVERWRITE"})
+  final void followsAnAggregateOrRefusesTheMode(Mode mode) throws Exception {
+    if (refuses(mode)) {
+      return;
+    }
+    String query = "SELECT id % 3 AS id, sum(id) AS total FROM numbers GROUP BY 1";
+    String type = "type = '" + mode + "'";
+    trial.feed(21, query, type).run(Fault.crash(Step.AFTER_COMMIT, 2)).failed(Failure.Kind.BUG);
+    trial.feed(21, query, type).run().succeeded();
+    assertThat(trial.currentLines(mode, "id BIGINT, total BIGINT"))
+        .containsExactlyInAnyOrder("0|63", "1|70", "2|77");
+    trial.assertVerified();
+  }
+
+  @Test
+  final void overwritesWithAnEmptyResultOrRefusesTheMode() throws Exception {
+    if (refuses(Mode.OVERWRITE)) {
+      return;
+    }
+    String query = "SELECT count(*) AS id FROM numbers HAVING count(*) < 15";
+    trial
+        .feed(20, query, "type = 'overwrite'")
+        .run(Fault.crash(Step.AFTER_COMMIT, 2))
+        .failed(Failure.Kind.BUG);
+    trial.feed(20, query, "type = 'overwrite'").run().succeeded();
+    assertThat(trial.currentLines(Mode.OVERWRITE, "id BIGINT")).isEmpty();
+    assertThat(trial.pipeline().status(SINK).committed()).isEqualTo(1);
+    trial.assertVerified();
+  }
+
+  @Test
   final void refusesEachModeAndGuaranteeThatItLacks() throws Exception {
-    String name = trial.planned().factory().connector();
-    SinkConnector connector =
-        trial.pipeline().connectors().sinks().stream()
-            .filter(sink -> sink.name().equals(name))
-            .findFirst()
-            .orElseThrow();
-    assertThat(connector.modes()).containsKey(Mode.APPEND);
+    assertThat(refuses(Mode.APPEND)).isFalse();
     for (Mode mode : Mode.values()) {
-      if (!connector.modes().containsKey(mode)) {
-        assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
-            .contains("has no mode '" + mode + "'");
-      }
+      boolean unused = refuses(mode);
     }
     assertThat(trial.feed(1, ROWS, "guarantee = 'exactly-once'").problems())
         .hasSize(terms.guarantee() == Guarantee.EXACTLY_ONCE ? 0 : 1);
     assertThat(trial.destination().rows()).isEmpty();
+  }
+
+  /** Tells whether the connector lacks a mode, and if so checks that it is refused. */
+  private boolean refuses(Mode mode) throws IOException {
+    String name = trial.planned().factory().connector();
+    boolean lacks =
+        trial.pipeline().connectors().sinks().stream()
+            .noneMatch(sink -> sink.name().equals(name) && sink.modes().containsKey(mode));
+    if (lacks) {
+      assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
+          .contains("has no mode '" + mode + "'");
+    }
+    return lacks;
   }
 
   private void keepsOrRefuses(List<Samples.Sample> samples) throws Exception {

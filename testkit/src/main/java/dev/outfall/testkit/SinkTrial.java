@@ -3,6 +3,7 @@ package dev.outfall.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.verify.Verdict;
@@ -54,7 +55,18 @@ record SinkTrial(TestPipeline pipeline, SinkFixture destination) {
 
   /** Reads these columns, each row as its values joined by "|". */
   List<String> lines(String columns) throws Exception {
-    return read(StructType.fromDDL(columns)).stream()
+    return lines(destination.rows(), columns);
+  }
+
+  /** Reads these columns of what a sink of this mode has left. */
+  List<String> currentLines(Mode mode, String columns) throws Exception {
+    return lines(destination.currentRows(mode), columns);
+  }
+
+  private static List<String> lines(List<Map<String, @Nullable Object>> rows, String columns) {
+    StructType type = StructType.fromDDL(columns);
+    return rows.stream()
+        .map(row -> Canonical.struct(type, row))
         .map(row -> row.values().stream().map(String::valueOf).collect(Collectors.joining("|")))
         .toList();
   }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -148,6 +149,9 @@ public final class Courier implements AutoCloseable {
 
   private void readReceipts() throws Exception {
     Sink sink = sink(planned.columns());
+    for (Outbox outbox : outboxes) {
+      sink.fence(id(outbox));
+    }
     for (PlannedFlow flow : planned.flows()) {
       if (outboxes.stream()
           .anyMatch(
@@ -201,18 +205,16 @@ public final class Courier implements AutoCloseable {
     boolean exactlyOnce = planned.terms().guarantee() == Guarantee.EXACTLY_ONCE;
     Parcel parcel =
         new Parcel(
-            planned.factory().name(),
             id(outbox),
             outbox.folder(),
             manifest,
-            planned.factory().keepsDeadLetters(),
+            BadRows.of(planned, run),
             exactlyOnce,
             planned.commitsWholeBatches(),
-            run.secrets(),
             run.observer());
     Map<Integer, Receipt> destination = requireNonNull(held.get(outbox));
     Map<Integer, Receipt> receipts = new TreeMap<>(outbox.cursor().receipts());
-    if (!manifest.shards().isEmpty()) {
+    if (!manifest.shards().isEmpty() || manifest.replaces()) {
       Sink sink = sink(manifest.schema());
       if (!manifest.schema().equals(planned.columns())) {
         sink.prepare(parcel.flow());
@@ -223,8 +225,7 @@ public final class Courier implements AutoCloseable {
         receipts.putAll(written);
         written.forEach(
             (lane, receipt) ->
-                destination.merge(
-                    lane, receipt, java.util.function.BinaryOperator.maxBy(Receipts.ORDER)));
+                destination.merge(lane, receipt, BinaryOperator.maxBy(Receipts.ORDER)));
       }
     }
     parcel.reached(Step.BEFORE_CURSOR);

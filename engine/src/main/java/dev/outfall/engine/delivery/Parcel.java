@@ -6,26 +6,19 @@ import dev.outfall.api.sink.Receipt;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.outbox.Manifest;
-import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Optional;
 
-/**
- * A sealed batch, with all that a task needs to deliver its shards.
- *
- * @param sink the sink's name as it was declared
- */
+/** A sealed batch, with all that a task needs to deliver its shards. */
 record Parcel(
-    String sink,
     FlowId flow,
     FlowFolder folder,
     Manifest manifest,
-    boolean keepsDeadLetters,
+    BadRows badRows,
     boolean exactlyOnce,
     boolean wholeBatch,
-    Secrets secrets,
     StepObserver observer)
     implements Serializable {
   /** Returns a shard's receipt, which is final once the shard's dead letters are saved. */

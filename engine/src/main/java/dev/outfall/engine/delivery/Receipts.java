@@ -1,6 +1,7 @@
 package dev.outfall.engine.delivery;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.outbox.Cursor;
@@ -60,6 +61,10 @@ public final class Receipts {
               + terms.target(),
           "point it back; or give the sink a new name, to fill the new target from the beginning");
     }
+    // A sink that has turned its transactions off no longer looks at the receipts that it had.
+    if (terms.guarantee() == Guarantee.AT_LEAST_ONCE) {
+      return;
+    }
     String startAgain = startAgain(terms);
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
@@ -104,7 +109,7 @@ public final class Receipts {
             ? outbox.retained(receipt.batch())
             : Optional.empty();
     return manifest.isPresent()
-        && receipt.shard() < manifest.get().shards().size()
+        && (wholeBatch || receipt.shard() < manifest.get().shards().size())
         && of(outbox.folder(), manifest.get(), receipt.shard(), wholeBatch).equals(receipt);
   }
 

@@ -3,19 +3,18 @@ package dev.outfall.engine.delivery;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.OutageException;
-import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
 import dev.outfall.engine.outbox.DeadLetter;
 import dev.outfall.engine.outbox.DeadLetters;
+import dev.outfall.engine.outbox.KeyColumns;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.RowHasher;
 import dev.outfall.engine.outbox.ShardReader;
 import dev.outfall.engine.spark.RowJson;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.BitSet;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * once {@link #saveRejections} returns, which must be before the shard commits.
  */
 final class ShardRows implements Closeable {
-  private static final int LONGEST_QUOTED_ROW = 300;
 
   private final Parcel parcel;
   private final Manifest.Shard shard;
   private final StructType columns;
+  private final KeyColumns key;
   private final Location files;
   private final ShardReader reader;
   private final BitSet rejected = new BitSet();
@@ -43,6 +42,7 @@ final class ShardRows implements Closeable {
     this.shard = shard;
     long batch = parcel.manifest().batch();
     columns = parcel.manifest().schema();
+    key = new KeyColumns(columns, parcel.badRows().key());
     files = parcel.folder().shards(batch);
     reader = new ShardReader(files, shard.file(), columns);
     round =
@@ -71,24 +71,8 @@ final class ShardRows implements Closeable {
     json = json == null ? new RowJson(columns) : json;
     hasher = hasher == null ? new RowHasher(columns) : hasher;
     String record = json.of(reader.copy(ordinal));
-    if (!parcel.keepsDeadLetters()) {
-      String quoted =
-          record.length() > LONGEST_QUOTED_ROW
-              ? record.substring(0, LONGEST_QUOTED_ROW) + "..."
-              : record;
-      throw new RefusedException(
-          "the destination will not take the row " + quoted + ": " + reason,
-          "the batch is kept: change the destination to take it, or set on_error = 'dead_letter' on"
-              + " the sink, and run again");
-    }
-    draft.add(
-        new DeadLetter(
-            parcel.sink(),
-            parcel.secrets().hide(reason),
-            record,
-            null,
-            Instant.now(),
-            new DeadLetter.ShardRow(ordinal, hasher.hash(reader.row(ordinal)))));
+    DeadLetter.ShardRow row = new DeadLetter.ShardRow(ordinal, hasher.hash(reader.row(ordinal)));
+    draft.add(parcel.badRows().letter(record, reason, row));
     rejected.set((int) ordinal);
   }
 
@@ -116,6 +100,8 @@ final class ShardRows implements Closeable {
 
   /** What a connector sees of the shard. */
   final class Range implements Rows {
+    private final String shardId =
+        Long.toHexString(parcel.manifest().id()) + "-" + shard.number() + "-";
     private final long end;
     private long current;
     private @Nullable Values row;
@@ -127,9 +113,15 @@ final class ShardRows implements Closeable {
 
     @Override
     public boolean next() throws IOException {
-      current = Math.min(end, nextLive(current + 1));
-      row = current < end ? reader.row(current) : null;
-      return row != null;
+      while (true) {
+        current = Math.min(end, nextLive(current + 1));
+        row = current < end ? reader.row(current) : null;
+        String missing = row == null ? null : key.firstNull(row);
+        if (missing == null) {
+          return row != null;
+        }
+        reject(BadRows.nullKey(missing));
+      }
     }
 
     @Override
@@ -144,7 +136,7 @@ final class ShardRows implements Closeable {
 
     @Override
     public String id() {
-      return Long.toHexString(parcel.manifest().id()) + "-" + shard.number() + "-" + current;
+      return shardId + current;
     }
 
     @Override

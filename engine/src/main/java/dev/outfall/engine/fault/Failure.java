@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.OutageException;
 import dev.outfall.api.OutfallException;
+import dev.outfall.api.RefusedException;
 import java.io.IOException;
 import java.io.NotSerializableException;
 import java.io.PrintWriter;
@@ -106,6 +107,16 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
             .collect(Collectors.joining(" "));
     return new Failure(
         isInputOutput && !isBadFile ? Kind.OUTAGE : Kind.REFUSAL, message, null, plain.trace);
+  }
+
+  /** Returns what a task throws for a connector's error, so that its kind survives the query. */
+  public static RuntimeException explain(String subject, Exception error) {
+    Failure failure = (error instanceof SparkThrowable ? ofQuery(error) : of(error)).in(subject);
+    return switch (failure.kind) {
+      case REFUSAL -> new RefusedException(failure.message, failure.hint, error);
+      case OUTAGE -> new OutageException(failure.message, failure.hint, error);
+      case BUG -> new IllegalStateException(failure.message, error);
+    };
   }
 
   /** Says which source, sink or flow failed, unless the message already does. */

@@ -1,15 +1,20 @@
 package dev.outfall.engine.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.outfall.api.connector.Location;
-import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
+import dev.outfall.api.source.LiveFeed;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.spark.StreamInput;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -18,68 +23,88 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives one source's feed for one flow, and keeps count of what the batch in hand has read. */
 final class FeedInput implements StreamInput, FeedContext {
+  private final PlannedFlow flow;
+  private final int index;
   private final PlannedSource source;
-  private final Location state;
-  private final Sealer sealer;
+  private final Outbox outbox;
+  private final Pace pace;
   private final RunContext run;
-  private final FlowId flow;
   private @Nullable Feed feed;
-  private Manifest.Input sealed;
-  private @Nullable String readTo;
+  private @Nullable Stretch chosen;
   private @Nullable Reports reports;
 
-  FeedInput(
-      PlannedSource source,
-      Location state,
-      Manifest.Input sealed,
-      Sealer sealer,
-      RunContext run,
-      FlowId flow) {
-    this.source = source;
-    this.state = state;
-    this.sealed = sealed;
-    this.sealer = sealer;
-    this.run = run;
+  FeedInput(PlannedFlow flow, int index, Outbox outbox, Pace pace, RunContext run) {
     this.flow = flow;
+    this.index = index;
+    this.source = flow.inputs().get(index);
+    this.outbox = outbox;
+    this.pace = pace;
+    this.run = run;
   }
 
   @Override
-  public Optional<String> advance(@Nullable String from) {
-    sealer.awaitRoom();
-    Optional<String> to =
+  public OptionalLong advance() {
+    if (!pace.awaitTurn()) {
+      return OptionalLong.empty();
+    }
+    boolean owed = pace.takeOwedBatch();
+    String from = sealed().position();
+    Optional<Stretch> next =
         ask(
             open -> {
-              Optional<String> next = open.advance(from);
+              Optional<Stretch> stretch = choose(open, from);
               OptionalLong lag = open.lagRows();
               run.board()
                   .lag(
                       source.key(),
-                      flow,
-                      lag.isEmpty() && next.isEmpty() ? OptionalLong.of(0) : lag);
-              return next;
+                      flow.folder().id(run.pipeline()),
+                      lag.isEmpty() && stretch.isEmpty() ? OptionalLong.of(0) : lag);
+              return stretch;
             });
-    if (to.isEmpty()) {
-      sealer.idle();
+    chosen = next.orElse(owed ? new Stretch.Empty(from) : null);
+    if (chosen == null) {
+      pace.idle();
+      return OptionalLong.empty();
     }
-    return to.filter(position -> !position.equals(from));
+    return OptionalLong.of(pace.begin());
+  }
+
+  private Optional<Stretch> choose(Feed open, @Nullable String from) throws Exception {
+    if (!pace.isRealTime()) {
+      return open.advance(from)
+          .filter(to -> !to.equals(from))
+          .map(to -> new Stretch.Between(open, from, to));
+    }
+    LiveFeed live = (LiveFeed) open;
+    return Optional.of(
+        from == null
+            ? new Stretch.Empty(live.origin())
+            : new LiveStretch(live, from, index, flow.folder().stopping(), run));
   }
 
   @Override
-  public SliceRows read(@Nullable String from, String to) {
-    // After a restart Spark asks for the last batch again, whose input may be gone by now.
-    boolean isSealed = to.equals(sealed.position());
-    if (isSealed && !sealer.rebuildsState()) {
+  public SliceRows read(long batch) {
+    if (batch <= outbox.lastBatch()) {
+      return replay();
+    }
+    reports = new Reports(run.spark());
+    SourceWatch watch =
+        new SourceWatch(
+            source.name(), source.keepsDeadLetters(), flow.folder().shards(batch), reports);
+    return ask(open -> requireNonNull(chosen).rows(run.spark(), source.columns(), watch));
+  }
+
+  /** After a restart Spark asks for the last batch again, whose input may be gone by now. */
+  private SliceRows replay() {
+    Manifest.Input last = sealed();
+    String to = last.position();
+    if (!pace.rebuildsState() || to == null || to.equals(last.from())) {
       return SliceRows.empty(run.spark());
     }
     SourceWatch watch = SourceWatch.silent(source.name(), true);
-    if (!isSealed) {
-      readTo = to;
-      reports = new Reports(run.spark());
-      watch =
-          new SourceWatch(source.name(), source.keepsDeadLetters(), sealer.nextShards(), reports);
-    }
-    SourceWatch chosen = watch;
-    return ask(open -> SliceRows.of(run.spark(), open.read(from, to), source.columns(), chosen));
+    return ask(
+        open ->
+            new Stretch.Between(open, last.from(), to).rows(run.spark(), source.columns(), watch));
   }
 
   /**
@@ -88,21 +113,29 @@ final class FeedInput implements StreamInput, FeedContext {
    * @param deadLetters takes the names of the batch's drafts
    */
   Manifest.Input finishBatch(Consumer<String> deadLetters) {
-    if (reports != null) {
-      long read = sealed.read();
-      long rejected = sealed.rejected();
-      for (Reports.Report report : reports.distinct()) {
-        read += report.read();
-        rejected += report.rejected();
-        report.warnings().forEach(this::warn);
-        if (report.rejected() > 0) {
-          deadLetters.accept(report.deadLetters());
-        }
+    Manifest.Input before = sealed();
+    long read = before.read();
+    long rejected = before.rejected();
+    Stretch stretch = chosen == null ? new Stretch.Empty(before.position()) : chosen;
+    for (Reports.Report report : reports == null ? List.<Reports.Report>of() : reports.distinct()) {
+      read += report.read();
+      rejected += report.rejected();
+      report.warnings().forEach(this::warn);
+      if (report.rejected() > 0) {
+        deadLetters.accept(report.deadLetters());
       }
-      sealed = new Manifest.Input(source.key(), readTo, read, rejected);
-      reports = null;
     }
-    return sealed;
+    chosen = null;
+    reports = null;
+    Optional<String> end = ask(open -> Optional.ofNullable(stretch.end()));
+    return new Manifest.Input(source.key(), before.position(), end.orElse(null), read, rejected);
+  }
+
+  private Manifest.Input sealed() {
+    return outbox
+        .last()
+        .map(last -> last.inputs().get(index))
+        .orElse(Manifest.Input.unread(source.key()));
   }
 
   @Override
@@ -121,7 +154,7 @@ final class FeedInput implements StreamInput, FeedContext {
 
   @Override
   public Location state() {
-    return state;
+    return flow.folder().checkpoint().resolve("sources/" + index);
   }
 
   @Override

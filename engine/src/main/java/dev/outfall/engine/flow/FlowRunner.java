@@ -1,15 +1,16 @@
 package dev.outfall.engine.flow;
 
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Backoff;
 import dev.outfall.engine.fault.Doorbell;
 import dev.outfall.engine.fault.Failure;
-import dev.outfall.engine.outbox.Backlog;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.spark.LateRows;
 import dev.outfall.engine.spark.StreamInputs;
 import dev.outfall.engine.storage.FlowRecord;
 import java.io.Closeable;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one flow's query running: starts it where the outbox ends, and again after an outage. */
 public final class FlowRunner {
@@ -39,7 +41,7 @@ public final class FlowRunner {
   private final RunContext run;
   private final Backoff backoff;
   private volatile boolean stopping;
-  private volatile boolean rebuildsState;
+  private @Nullable Pace pace;
 
   public FlowRunner(
       PlannedFlow flow, PlannedSink sink, Outbox outbox, Doorbell doorbell, RunContext run) {
@@ -59,7 +61,7 @@ public final class FlowRunner {
   public Map<String, StructType> run() throws InterruptedException {
     while (!stopping) {
       try {
-        runQuery(open());
+        runQuery();
         break;
       } catch (Throwable e) {
         Optional<GrownColumns> grown = Failure.cause(e, GrownColumns.class);
@@ -80,36 +82,56 @@ public final class FlowRunner {
     doorbell.ring();
   }
 
-  private Sealer open() throws IOException {
+  /** Clears what an interrupted batch has left, and returns the flow's generation. */
+  private long recover() throws IOException {
     outbox.recover();
-    Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
-    checkpoint.abandonAfter(outbox.lastBatch());
-    if (outbox.lastBatch() < 0) {
-      flow.folder()
-          .save(
-              new FlowRecord(
-                  FlowRecord.randomId(), flow.recordedInputs(), flow.statefulOperators()));
+    new Checkpoint(flow.folder().checkpoint()).abandonAfter(outbox.lastBatch());
+    Optional<FlowRecord> stored = flow.folder().record().filter(unused -> outbox.lastBatch() >= 0);
+    FlowRecord record =
+        flow.record(stored.map(FlowRecord::generation).orElseGet(FlowRecord::randomId));
+    if (!stored.equals(Optional.of(record))) {
+      flow.folder().save(record);
     }
-    rebuildsState =
-        !flow.statefulOperators().isEmpty() && checkpoint.lastCommitted() < outbox.lastBatch();
-    return new Sealer(flow, sink, outbox, run, rebuildsState, this::awaitRoom, this::progressed);
+    return record.generation();
   }
 
-  private void runQuery(Sealer sealer)
+  private void runQuery() throws Exception {
+    long generation = recover();
+    if (sink.factory().trigger().realTime()) {
+      try (ShardSink live = (ShardSink) sink.factory().create(sink.columns())) {
+        runQuery(new LiveSending(flow, sink, live, run, generation), generation);
+      }
+    } else {
+      runQuery(new ShardSealing(flow, sink), generation);
+    }
+  }
+
+  private void runQuery(BatchWriter writer, long generation)
       throws IOException, TimeoutException, StreamingQueryException {
+    Pace started = new Pace(flow, sink.factory(), outbox, doorbell, run, this::progressed);
+    pace = started;
+    LateRows late = new LateRows(run.spark());
+    Sealer sealer = new Sealer(flow, outbox, run, started, writer, late, generation);
     try (Closeable unused = StreamInputs.serve(run.spark(), sealer)) {
       StreamingQuery query =
-          flow.query()
+          late.watch(flow.query())
               .writeStream()
               .option("checkpointLocation", new Checkpoint(flow.folder().checkpoint()).path())
-              .trigger(run.continuous() ? Trigger.ProcessingTime(0) : Trigger.AvailableNow())
-              .foreachBatch((VoidFunction2<Dataset<Row>, Long>) sealer::seal)
+              .outputMode(flow.output().outputMode().toString())
+              .trigger(
+                  run.continuous()
+                      ? Trigger.ProcessingTime(sink.factory().trigger().interval().toMillis())
+                      : Trigger.AvailableNow())
+              .foreachBatch(
+                  (VoidFunction2<Dataset<Row>, Long>)
+                      (rows, batch) -> sealer.seal(rows, batch, sink.columns()))
               .start();
       try {
         while (!stopping && !query.awaitTermination(STOP_CHECK.toMillis())) {
           // Spark offers no way to wait for the query and for our own signal together.
         }
-        awaitCheckpoint(query);
+        started.end();
+        awaitCheckpoint(query, started);
       } finally {
         query.stop();
       }
@@ -117,25 +139,17 @@ public final class FlowRunner {
   }
 
   /** Gives a batch that was just sealed time to reach the checkpoint, which spares it a replay. */
-  private void awaitCheckpoint(StreamingQuery query) throws IOException, StreamingQueryException {
+  private void awaitCheckpoint(StreamingQuery query, Pace ended)
+      throws IOException, StreamingQueryException {
     Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
     for (int i = 0;
-        i < 100 && checkpoint.lastCommitted() < outbox.lastBatch() && query.isActive();
+        i < 100 && checkpoint.lastCommitted() < ended.lastToFinish() && query.isActive();
         i++) {
       query.awaitTermination(STOP_CHECK.toMillis());
     }
   }
 
-  /** Holds the query's thread, and no task slot, while the sink is too far behind. */
-  private void awaitRoom() throws InterruptedException {
-    Backlog limit = sink.factory().maxBacklog();
-    while (!doorbell.await(Duration.ofMinutes(1), () -> !outbox.backlog().reaches(limit))) {
-      run.board().warn(flow.subject() + ": waiting, since the backlog has reached max_backlog");
-    }
-  }
-
   private void progressed() {
-    rebuildsState = false;
     backoff.succeeded();
     run.board().recovered(this);
     doorbell.ring();
@@ -160,7 +174,7 @@ public final class FlowRunner {
               failure.kind() == Failure.Kind.BUG
                   ? failure
                   : failure.withHintIfNone(
-                      rebuildsState
+                      pace != null && pace.rebuildsState()
                           ? "the flow reads its last batch again to rebuild its state: if that"
                               + " input was changed or removed, put it back"
                           : "nothing is lost: mend this and run again"));

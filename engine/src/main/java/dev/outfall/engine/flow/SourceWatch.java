@@ -1,6 +1,5 @@
 package dev.outfall.engine.flow;
 
-import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.BadRowException;
@@ -15,7 +14,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.spark.SparkThrowable;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a source's {@code on_error} in the tasks that read it, and reports their counts. */
@@ -84,13 +82,6 @@ public record SourceWatch(
     if (error instanceof NewColumnsException found) {
       return new GrownColumns(source, found);
     }
-    Failure failure =
-        (error instanceof SparkThrowable ? Failure.ofQuery(error) : Failure.of(error))
-            .in("source '" + source + "'");
-    return switch (failure.kind()) {
-      case REFUSAL -> new RefusedException(failure.message(), failure.hint(), error);
-      case OUTAGE -> new OutageException(failure.message(), failure.hint(), error);
-      case BUG -> new IllegalStateException(failure.message(), error);
-    };
+    return Failure.explain("source '" + source + "'", error);
   }
 }

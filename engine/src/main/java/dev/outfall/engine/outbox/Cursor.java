@@ -9,7 +9,9 @@ import java.util.Map;
  * @param batch the last batch that is wholly delivered, or -1
  * @param receipts what an exactly-once destination then held, by lane
  * @param target where the rows went
- * @param digest the sum of the committed rows' hashes
+ * @param standing the committed rows that were in shards, and that no overwrite has replaced
+ * @param digest the sum of their hashes
+ * @param unsealed the committed rows that were sent in real time
  * @param bytes the size of the delivered batches
  */
 public record Cursor(
@@ -18,7 +20,9 @@ public record Cursor(
     String target,
     long committed,
     long rejected,
+    long standing,
     long digest,
+    long unsealed,
     long bytes) {
-  static final Cursor START = new Cursor(-1, Map.of(), "", 0, 0, 0, 0);
+  static final Cursor START = new Cursor(-1, Map.of(), "", 0, 0, 0, 0, 0, 0);
 }

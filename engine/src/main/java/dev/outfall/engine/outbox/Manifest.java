@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id random, so that a receipt tells this batch from another with the same number
  * @param columns the rows' schema, as Spark's JSON
+ * @param replaces whether its rows take the place of all earlier ones
  * @param inputs one for each input of the flow
- * @param deadLetters the files, beside the shards, of the records that the sources rejected
+ * @param deadLetters the files, beside the shards, of the records that were rejected on the way
  * @param totalRows of this batch and all before it
  * @param totalBytes of this batch and all before it
+ * @param totalLate the input rows that came behind the watermark, in this batch and all before it
  */
 public record Manifest(
     long id,
@@ -23,18 +25,36 @@ public record Manifest(
     long batch,
     Instant sealedAt,
     String columns,
+    boolean replaces,
     List<Shard> shards,
+    Sent sent,
     List<Input> inputs,
     List<String> deadLetters,
     long totalRows,
-    long totalBytes)
+    long totalBytes,
+    long totalLate)
     implements Serializable {
+
   /** A shard, numbered by its place in the manifest, and the lane that it goes out on. */
   public record Shard(int number, int lane, ShardFile file) implements Serializable {}
 
-  /** How far an input has been read, with its counts since the flow began. */
-  public record Input(String source, @Nullable String position, long read, long rejected)
-      implements Serializable {}
+  /** The rows that went to the sink in real time, and so are in no shard. */
+  public record Sent(long committed, long rejected) implements Serializable {
+    public static final Sent NONE = new Sent(0, 0);
+
+    public Sent plus(Sent other) {
+      return new Sent(committed + other.committed, rejected + other.rejected);
+    }
+  }
+
+  /** Where the batch starts and ends in an input, with the input's counts since the flow began. */
+  public record Input(
+      String source, @Nullable String from, @Nullable String position, long read, long rejected)
+      implements Serializable {
+    public static Input unread(String source) {
+      return new Input(source, null, null, 0, 0);
+    }
+  }
 
   public StructType schema() {
     return (StructType) DataType.fromJson(columns);

@@ -167,14 +167,18 @@ public final class Outbox {
       rows += shard.file().rows();
       digest += shard.file().digest();
     }
+    long committed = rows - rejected.getCount();
+    Cursor kept = manifest.replaces() ? Cursor.START : cursor;
     Cursor next =
         new Cursor(
             manifest.batch(),
             receipts,
             target,
-            cursor.committed() + rows - rejected.getCount(),
-            cursor.rejected() + rejected.getCount(),
-            cursor.digest() + digest - rejected.getSum(),
+            cursor.committed() + committed + manifest.sent().committed(),
+            cursor.rejected() + rejected.getCount() + manifest.sent().rejected(),
+            kept.standing() + committed,
+            kept.digest() + digest - rejected.getSum(),
+            cursor.unsealed() + manifest.sent().committed(),
             manifest.totalBytes());
     folder.cursor().replace(Records.encode(next));
     cursor = next;

@@ -7,7 +7,7 @@ import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
@@ -32,26 +32,33 @@ public final class RowHasher {
     long hash(Values values, int index);
   }
 
+  private final int[] positions;
   private final long[] names;
   private final ValueHasher[] columns;
 
   public RowHasher(StructType type) {
+    this(type, List.of(type.fieldNames()));
+  }
+
+  /** Hashes only some of the columns, such as a key. */
+  public RowHasher(StructType type, List<String> chosen) {
+    positions = chosen.stream().mapToInt(type::fieldIndex).toArray();
     names =
-        Arrays.stream(type.fieldNames())
+        chosen.stream()
             .map(name -> name.toLowerCase(Locale.ROOT).getBytes(UTF_8))
             .mapToLong(name -> BYTES.hash(name, 0, name.length, 0))
             .toArray();
     columns =
-        Arrays.stream(type.fields())
-            .map(field -> hasher(field.dataType()))
+        chosen.stream()
+            .map(name -> hasher(type.apply(name).dataType()))
             .toArray(ValueHasher[]::new);
   }
 
   public long hash(Values row) {
     long sum = ODD;
     for (int i = 0; i < columns.length; i++) {
-      if (!row.isNull(i)) {
-        sum += mix(names[i] + columns[i].hash(row, i));
+      if (!row.isNull(positions[i])) {
+        sum += mix(names[i] + columns[i].hash(row, positions[i]));
       }
     }
     return mix(sum);

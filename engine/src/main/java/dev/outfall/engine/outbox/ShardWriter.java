@@ -1,6 +1,7 @@
 package dev.outfall.engine.outbox;
 
 import dev.outfall.api.connector.Location;
+import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,13 +12,14 @@ import java.util.zip.CRC32C;
 import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows to shard files. A file is a series of blocks. A block is four big-endian ints (rows,
  * raw size, compressed size, CRC32C of the compressed bytes) and LZ4 data, which holds each row's
  * size as an int, and then the row.
  */
-public final class ShardWriter {
+public final class ShardWriter implements Closeable {
   static final String ENCODING = "spark-rows-lz4/1";
   private static final int BLOCK_SIZE = 256 << 10;
 
@@ -31,6 +33,21 @@ public final class ShardWriter {
   private ByteBuffer block = ByteBuffer.allocate(BLOCK_SIZE);
   private byte[] compressed = new byte[0];
   private int rowsInBlock;
+  private final List<ShardFile> files = new ArrayList<>();
+  private @Nullable OpenShard open;
+
+  /** The file that is being written. */
+  private final class OpenShard {
+    final String name = UUID.randomUUID() + ".rows";
+    final DataOutputStream out;
+    long rows;
+    long rawSize;
+    long digest;
+
+    OpenShard() throws IOException {
+      out = new DataOutputStream(folder.resolve(name).create());
+    }
+  }
 
   public ShardWriter(Location folder, StructType columns) {
     this.folder = folder;
@@ -40,29 +57,48 @@ public final class ShardWriter {
 
   /** Writes all the rows, in order, to as many synced files as they need. */
   public List<ShardFile> write(EncodedRows rows) throws IOException {
-    List<ShardFile> files = new ArrayList<>();
-    boolean more = rows.next();
-    while (more) {
-      String name = UUID.randomUUID() + ".rows";
-      long count = 0;
-      long rawSize = 0;
-      long digest = 0;
-      int storedSize = 0;
-      try (DataOutputStream out = new DataOutputStream(folder.resolve(name).create())) {
-        for (; more && rawSize < SHARD_SIZE; more = rows.next()) {
-          digest += add(rows, out);
-          rawSize += rows.size();
-          count++;
-        }
-        flush(out);
-        storedSize = out.size();
+    try (this) {
+      while (rows.next()) {
+        add(rows);
       }
-      files.add(new ShardFile(name, ENCODING, count, storedSize, digest));
+      return finish();
+    }
+  }
+
+  /** Writes a cursor's current row. */
+  void add(EncodedRows rows) throws IOException {
+    OpenShard shard = open == null ? new OpenShard() : open;
+    open = shard;
+    shard.digest += buffer(rows, shard.out);
+    shard.rawSize += rows.size();
+    shard.rows++;
+    if (shard.rawSize >= SHARD_SIZE) {
+      finish();
+    }
+  }
+
+  /** Ends and syncs the open file, and returns all that were written. */
+  List<ShardFile> finish() throws IOException {
+    OpenShard shard = open;
+    if (shard != null) {
+      flush(shard.out);
+      close();
+      files.add(new ShardFile(shard.name, ENCODING, shard.rows, shard.out.size(), shard.digest));
     }
     return files;
   }
 
-  private long add(EncodedRows rows, DataOutputStream out) throws IOException {
+  /** Lets go of a file that was not finished, which stays a leftover of its batch. */
+  @Override
+  public void close() throws IOException {
+    OpenShard shard = open;
+    open = null;
+    if (shard != null) {
+      shard.out.close();
+    }
+  }
+
+  private long buffer(EncodedRows rows, DataOutputStream out) throws IOException {
     int size = rows.size();
     if (block.remaining() < Integer.BYTES + size) {
       flush(out);

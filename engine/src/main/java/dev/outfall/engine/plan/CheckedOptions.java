@@ -27,6 +27,7 @@ final class CheckedOptions {
   private final Secrets secrets;
   private final Map<Option<?>, Map<String, String>> values = new HashMap<>();
   private final Map<Option<?>, Setting> written = new HashMap<>();
+  private final Set<String> misspelt = new HashSet<>();
   private final List<Diagnostic> problems = new ArrayList<>();
 
   /**
@@ -43,7 +44,7 @@ final class CheckedOptions {
   }
 
   void check(List<Setting> settings, List<Option<?>> declared) {
-    Set<String> misspelt = new HashSet<>();
+
     for (Setting setting : settings) {
       String name = setting.name().value();
       // An exact name wins over a family, as "kafka.brokers" does over "kafka.*".
@@ -85,6 +86,12 @@ final class CheckedOptions {
 
   List<Diagnostic> problems() {
     return problems;
+  }
+
+  /** Tells whether the user tried to give an option, and got its name or value wrong. */
+  boolean isMistaken(Option<?> option) {
+    return misspelt.contains(option.name())
+        || (written.containsKey(option) && !values.containsKey(option));
   }
 
   /** Returns where an option's value stands, or else the object's name. */

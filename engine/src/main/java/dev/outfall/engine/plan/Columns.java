@@ -43,6 +43,13 @@ public final class Columns {
     return carried(column, type, 0);
   }
 
+  /** Finds a column by its name in any letter case. */
+  static Optional<StructField> find(StructType columns, String name) {
+    return Arrays.stream(columns.fields())
+        .filter(column -> column.name().equalsIgnoreCase(name))
+        .findFirst();
+  }
+
   public static boolean isCarried(DataType type) {
     return !type.existsRecursively(part -> Kind.find(part).isEmpty());
   }

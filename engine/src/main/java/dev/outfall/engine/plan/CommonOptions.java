@@ -1,9 +1,12 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.option.Option;
+import dev.outfall.api.option.Options;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.OutputMode;
+import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.engine.outbox.Backlog;
 import java.time.Duration;
 import java.util.List;
@@ -39,6 +42,19 @@ public final class CommonOptions {
           ValueType.COLUMNS,
           "The key of an upsert, where the default is the query's `GROUP BY`, or of a broker's"
               + " messages. A row with a null in it is a bad row.");
+  static final Option<OutputMode> OUTPUT_MODE =
+      Option.of(
+              "output_mode",
+              ValueType.oneOf(List.of(OutputMode.values())),
+              "Which groups of an aggregate each batch holds: the closed ones, the changed ones or"
+                  + " all. Inferred from `type` unless set.")
+          .alias("outputMode");
+  static final Option<Trigger> TRIGGER =
+      Option.of(
+          "trigger",
+          Trigger.VALUE,
+          "How often a continuous run starts a batch; as soon as there is input unless set."
+              + " `real_time` sends each row at once, at least once.");
   static final Option<Mode> SOURCE_TYPE =
       Option.of(
               "type",
@@ -103,7 +119,15 @@ public final class CommonOptions {
 
   public static final List<Option<?>> OF_SOURCES = List.of(CONNECTOR, SOURCE_TYPE, ON_ERROR);
   public static final List<Option<?>> OF_SINKS =
-      List.of(CONNECTOR, SINK_TYPE, PRIMARY_KEY, ON_ERROR, GUARANTEE, MAX_BACKLOG);
+      List.of(
+          CONNECTOR,
+          SINK_TYPE,
+          PRIMARY_KEY,
+          OUTPUT_MODE,
+          TRIGGER,
+          ON_ERROR,
+          GUARANTEE,
+          MAX_BACKLOG);
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, PATIENCE, SPARK);
 
@@ -111,6 +135,19 @@ public final class CommonOptions {
   private static final long MOST_BATCHES = 1_000;
 
   private CommonOptions() {}
+
+  static Mode mode(Declared<SinkConnector> sink) {
+    Options options = sink.options();
+    return options
+        .find(OUTPUT_MODE)
+        .filter(unused -> !options.isGiven(SINK_TYPE))
+        .flatMap(output -> sink.connector().map(connector -> connector.defaultMode(output)))
+        .orElse(options.get(SINK_TYPE));
+  }
+
+  static Trigger trigger(Declared<SinkConnector> sink) {
+    return sink.options().find(TRIGGER).orElse(Trigger.ON_INPUT);
+  }
 
   private static Backlog backlog(String text) {
     Matcher count =

@@ -13,6 +13,7 @@ import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.source.SourceConnector;
+import dev.outfall.engine.spark.EmbeddedSpark;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,13 +81,19 @@ public final class Declarations {
     return secrets;
   }
 
-  /** Returns what Spark must be started with: the connectors' needs, then the pipeline's own. */
+  /** Returns what the connectors and triggers need Spark to be started with. */
   public Map<String, String> sparkSettings() {
     Map<String, String> all = new LinkedHashMap<>();
     Stream.concat(sources.values().stream(), sinks.values().stream())
         .forEach(
             declared ->
                 declared.connector().ifPresent(connector -> all.putAll(connector.sparkSettings())));
+    long live =
+        pipeline.flows().stream()
+            .map(flow -> sinks.get(flow.target().key()))
+            .filter(sink -> sink != null && CommonOptions.trigger(sink).realTime())
+            .count();
+    all.put(EmbeddedSpark.LIVE_FLOWS, String.valueOf(live));
     return all;
   }
 
@@ -99,9 +106,9 @@ public final class Declarations {
                     .connector()
                     .map(
                         connector ->
-                            connector
-                                .modes()
-                                .get(declared.options().get(CommonOptions.SINK_TYPE))));
+                            CommonOptions.trigger(declared).realTime()
+                                ? Guarantee.AT_LEAST_ONCE
+                                : connector.modes().get(CommonOptions.mode(declared))));
   }
 
   public Duration retention() {
@@ -134,7 +141,7 @@ public final class Declarations {
   }
 
   private static void checkMode(Declared<SinkConnector> sink, SinkConnector connector) {
-    Mode mode = sink.options().get(CommonOptions.SINK_TYPE);
+    Mode mode = CommonOptions.mode(sink);
     if (!connector.modes().containsKey(mode)) {
       String modes =
           connector.modes().keySet().stream()

@@ -2,6 +2,7 @@ package dev.outfall.engine.plan;
 
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
+import dev.outfall.engine.storage.Output;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -20,10 +21,18 @@ public record PlannedFlow(
     Dataset<Row> query,
     List<PlannedSource> inputs,
     List<String> statefulOperators,
+    Output output,
+    Reduction reduction,
     boolean resumes) {
-  public List<FlowRecord.Input> recordedInputs() {
-    return inputs.stream()
-        .map(source -> new FlowRecord.Input(source.key(), source.identity()))
-        .toList();
+
+  /** Returns what the storage is to remember of the flow. */
+  public FlowRecord record(long generation) {
+    return new FlowRecord(
+        generation,
+        inputs.stream()
+            .map(source -> new FlowRecord.Input(source.key(), source.identity()))
+            .toList(),
+        statefulOperators,
+        output);
   }
 }

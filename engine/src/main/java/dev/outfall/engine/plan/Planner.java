@@ -5,20 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.connector.Location;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.SourceDefinition;
 import dev.outfall.api.model.Text;
-import dev.outfall.api.sink.BatchSink;
-import dev.outfall.api.sink.Sink;
-import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Outbox;
-import dev.outfall.engine.spark.Queries;
-import dev.outfall.engine.spark.QueryShape;
+import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.spark.StreamInputs;
-import dev.outfall.engine.storage.FlowFolder;
-import dev.outfall.engine.storage.FlowRecord;
-import dev.outfall.engine.storage.Records;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,12 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a whole pipeline against Spark and the storage. It writes nothing and calls no
@@ -71,13 +60,15 @@ public final class Planner {
     relations.defineAll();
     Map<FlowDefinition, Dataset<Row>> queries = new LinkedHashMap<>();
     for (FlowDefinition flow : workspace.declarations().pipeline().flows()) {
-      relations.analyze(subject(flow), flow.query()).ifPresent(query -> queries.put(flow, query));
+      relations
+          .analyze(SinkPlanner.subject(flow), flow.query())
+          .ifPresent(query -> queries.put(flow, query));
     }
     List<PlannedSink> sinks = new ArrayList<>();
     for (SinkFactory sink : SinkFactory.all(workspace)) {
       Map<FlowDefinition, Dataset<Row>> own = new LinkedHashMap<>(queries);
       own.keySet().removeIf(flow -> !flow.target().key().equals(sink.key()));
-      planSink(sink, own).ifPresent(sinks::add);
+      new SinkPlanner(workspace, sink, sources, problems::add).plan(own).ifPresent(sinks::add);
     }
     checkName();
     throwProblems();
@@ -91,7 +82,30 @@ public final class Planner {
             .map(sink -> new File(sink.name().place().file()).getName())
             .distinct()
             .toList();
-    return new Plan(workspace.pipelineName(), files, List.copyOf(sources.values()), sinks);
+    return new Plan(
+        workspace.pipelineName(), files, List.copyOf(sources.values()), sinks, liveTasks(sinks));
+  }
+
+  /** Shares the cores between the real-time inputs, whose tasks never give their slots back. */
+  private int liveTasks(List<PlannedSink> sinks) {
+    int inputs =
+        sinks.stream()
+            .filter(sink -> sink.factory().trigger().realTime())
+            .flatMap(sink -> sink.flows().stream())
+            .mapToInt(flow -> flow.inputs().size())
+            .sum();
+    if (inputs == 0) {
+      return 0;
+    }
+    // One stays free for the other flows.
+    int slots = EmbeddedSpark.taskSlots(workspace.spark()) - 1;
+    if (inputs > slots) {
+      throw new RefusedException(
+          "the real-time flows need " + (inputs + 1) + " task slots, and Spark has " + (slots + 1),
+          "SET spark.master = 'local[" + (inputs + 2) + "]'");
+    }
+    int cores = workspace.spark().sparkContext().defaultParallelism();
+    return Math.max(1, Math.min(cores, slots) / inputs);
   }
 
   /**
@@ -156,143 +170,10 @@ public final class Planner {
             return source
                 .map(PlannedSource::columns)
                 .or(planner::declaredColumns)
-                .map(columns -> read.apply(key, columns));
+                .flatMap(columns -> planner.withWatermark(read.apply(key, columns)));
           });
     }
     return new Relations(workspace, streaming, tables, problems::add);
-  }
-
-  private Optional<PlannedSink> planSink(
-      SinkFactory factory, Map<FlowDefinition, Dataset<Row>> queries) throws IOException {
-    problems.addAll(
-        requireNonNull(workspace.declarations().sinks().get(factory.key())).checked().problems());
-    StructType columns = Columns.sealedBy(Outbox.open(workspace.storage().flows(factory.key())));
-    boolean sound = !queries.isEmpty();
-    for (Map.Entry<FlowDefinition, Dataset<Row>> flow : queries.entrySet()) {
-      try {
-        columns =
-            Columns.merge(columns, (StructType) Columns.carried("", flow.getValue().schema()));
-      } catch (RefusedException e) {
-        refuse(flow.getKey(), e.getMessage(), e.hint().orElse(null));
-        sound = false;
-      }
-    }
-    if (!sound) {
-      return Optional.empty();
-    }
-    List<PlannedFlow> flows = new ArrayList<>();
-    for (Map.Entry<FlowDefinition, Dataset<Row>> flow : queries.entrySet()) {
-      planFlow(flow.getKey(), flow.getValue(), columns).ifPresent(flows::add);
-    }
-    try (Sink sink =
-        factory.create(columns, location -> checkNotOwnInput(factory, location, flows))) {
-      return Optional.of(
-          new PlannedSink(factory, columns, sink.terms(), sink instanceof BatchSink, flows));
-    } catch (InvalidPipelineException e) {
-      problems.addAll(e.diagnostics());
-      return Optional.empty();
-    } catch (Exception e) {
-      throw Failure.unchecked(e);
-    }
-  }
-
-  private void checkNotOwnInput(SinkFactory sink, Location output, List<PlannedFlow> flows) {
-    flows.stream()
-        .flatMap(flow -> flow.inputs().stream())
-        .filter(input -> input.source().covers(output))
-        .findFirst()
-        .ifPresent(
-            input ->
-                problems.add(
-                    new Diagnostic(
-                        requireNonNull(workspace.declarations().sinks().get(sink.key()))
-                            .name()
-                            .place(),
-                        "sink '"
-                            + sink.name()
-                            + "' writes to "
-                            + output.label()
-                            + ", where its source '"
-                            + input.name()
-                            + "' would read the rows again",
-                        "write outside the source's path")));
-  }
-
-  private Optional<PlannedFlow> planFlow(
-      FlowDefinition flow, Dataset<Row> query, StructType columns) throws IOException {
-    if (!query.isStreaming()) {
-      refuse(flow, "its query reads no source", "a sink takes the new rows of a stream");
-      return Optional.empty();
-    }
-    QueryShape shape;
-    try {
-      shape = QueryShape.of(query);
-    } catch (RefusedException e) {
-      refuse(flow, e.getMessage(), e.hint().orElse(null));
-      return Optional.empty();
-    } catch (AnalysisException e) {
-      refuse(
-          flow,
-          Queries.message(e),
-          String.valueOf(e.getCondition()).startsWith("STREAMING_OUTPUT_MODE")
-              ? "a sink only appends, so a row of its query must be final once it is computed"
-              : null);
-      return Optional.empty();
-    }
-    shape
-        .randomBeforeState()
-        .ifPresent(
-            function ->
-                refuse(
-                    flow,
-                    function
-                        + " feeds a stateful operator, and would give it other values after a"
-                        + " crash",
-                    "compute it afterwards, in an outer query"));
-    if (!sources.keySet().containsAll(shape.sources())) {
-      return Optional.empty();
-    }
-    FlowFolder folder = workspace.storage().flow(flow.target().key(), flow.name().key());
-    PlannedFlow planned =
-        new PlannedFlow(
-            flow.name().value(),
-            subject(flow),
-            folder,
-            query.to(columns),
-            shape.sources().stream().map(sources::get).toList(),
-            shape.statefulOperators(),
-            Outbox.open(folder).lastBatch() >= 0);
-    if (planned.resumes()) {
-      checkResumable(flow, planned);
-    }
-    return Optional.of(planned);
-  }
-
-  private void checkResumable(FlowDefinition flow, PlannedFlow planned) throws IOException {
-    FlowRecord stored =
-        planned
-            .folder()
-            .record()
-            .orElseThrow(() -> Records.damaged(planned.folder().root(), "flow.json is missing"));
-    String remedy =
-        "undo the change; or start from the beginning under a new name, with an empty destination";
-    if (!stored.inputs().equals(planned.recordedInputs())) {
-      refuse(
-          flow,
-          "it has been reading "
-              + describe(stored.inputs())
-              + ", and cannot go on with "
-              + describe(planned.recordedInputs()),
-          remedy);
-    } else if (!stored.statefulOperators().equals(planned.statefulOperators())) {
-      refuse(
-          flow,
-          "its stored state is for "
-              + stored.statefulOperators()
-              + ", and does not fit "
-              + planned.statefulOperators(),
-          remedy);
-    }
   }
 
   private void checkName() throws IOException {
@@ -309,21 +190,5 @@ public final class Planner {
                   + "', and its destinations keep their receipts under that name",
               "set the name back, or remove the statement"));
     }
-  }
-
-  private static String describe(List<FlowRecord.Input> inputs) {
-    return inputs.stream()
-        .map(input -> "'" + input.source() + "' (" + input.identity() + ")")
-        .collect(Collectors.joining(" and "));
-  }
-
-  private void refuse(FlowDefinition flow, String message, @Nullable String hint) {
-    problems.add(new Diagnostic(flow.name().place(), subject(flow) + ": " + message, hint));
-  }
-
-  private static String subject(FlowDefinition flow) {
-    return (flow.name().key().equals(flow.target().key()) ? "sink '" : "flow '")
-        + flow.name()
-        + "'";
   }
 }

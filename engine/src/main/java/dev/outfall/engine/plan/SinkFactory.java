@@ -6,11 +6,17 @@ import dev.outfall.api.Place;
 import dev.outfall.api.connector.Connector;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.LiveSink;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.engine.outbox.Backlog;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.FlowRecord;
+import dev.outfall.engine.storage.Output;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,16 +28,49 @@ public final class SinkFactory {
   private final Declared<SinkConnector> declared;
   private final Workspace workspace;
 
-  SinkFactory(Declared<SinkConnector> declared, Workspace workspace) {
+  private final Mode mode;
+  private final List<String> keyColumns;
+
+  private SinkFactory(
+      Declared<SinkConnector> declared, Workspace workspace, Mode mode, List<String> keyColumns) {
     this.declared = declared;
     this.workspace = workspace;
+    this.mode = mode;
+    this.keyColumns = keyColumns;
   }
 
   /** Returns the factories of all the pipeline's sinks, whether or not their options are sound. */
   public static List<SinkFactory> all(Workspace workspace) {
     return workspace.declarations().sinks().values().stream()
-        .map(sink -> new SinkFactory(sink, workspace))
+        .map(sink -> new SinkFactory(sink, workspace, CommonOptions.mode(sink), List.of()))
         .toList();
+  }
+
+  SinkFactory with(Output output) {
+    return new SinkFactory(declared, workspace, output.mode(), output.key());
+  }
+
+  /** Returns the sink with the mode and key of the rows that it was given, without planning it. */
+  public SinkFactory asSealed() throws IOException {
+    Optional<Output> output = sealedOutput();
+    for (FlowFolder flow : workspace.storage().flows(key())) {
+      output = output.isPresent() ? output : flow.record().map(FlowRecord::output);
+    }
+    return output.map(this::with).orElse(this);
+  }
+
+  /** Returns what the sink's rows have meant so far, unless it has been given none. */
+  Optional<Output> sealedOutput() throws IOException {
+    for (Outbox outbox : Outbox.open(workspace.storage().flows(key()))) {
+      if (outbox.last().filter(last -> last.totalRows() > 0).isPresent()) {
+        return outbox.folder().record().map(FlowRecord::output);
+      }
+    }
+    return Optional.empty();
+  }
+
+  Declared<SinkConnector> declared() {
+    return declared;
   }
 
   /** Returns the name as it was declared. */
@@ -49,7 +88,15 @@ public final class SinkFactory {
   }
 
   public Mode mode() {
-    return declared.options().get(CommonOptions.SINK_TYPE);
+    return mode;
+  }
+
+  public List<String> keyColumns() {
+    return keyColumns;
+  }
+
+  public Trigger trigger() {
+    return CommonOptions.trigger(declared);
   }
 
   public boolean keepsDeadLetters() {
@@ -76,8 +123,7 @@ public final class SinkFactory {
       Setup setup = new Setup(columns);
       Optional<Sink> sink =
           setup.create(
-              () -> setup.checkGuarantee(declared.connector().orElseThrow().create(setup)),
-              problems::add);
+              () -> setup.check(declared.connector().orElseThrow().create(setup)), problems::add);
       if (sink.isPresent()) {
         setup.located().forEach(located);
         return sink.get();
@@ -94,17 +140,32 @@ public final class SinkFactory {
       this.columns = columns;
     }
 
-    Sink checkGuarantee(Sink sink) {
-      options()
-          .find(CommonOptions.GUARANTEE)
+    Sink check(Sink sink) {
+      if (realTime() && !(sink instanceof LiveSink)) {
+        refuse(
+            CommonOptions.TRIGGER,
+            "the " + connector() + " connector cannot take rows in real time",
+            "remove the trigger: a batch then starts as soon as there is input");
+      }
+      if (mode == Mode.APPEND && !keyColumns.isEmpty() && sink.terms().orderedBy().isEmpty()) {
+        refuse(
+            CommonOptions.PRIMARY_KEY,
+            "the " + connector() + " connector appends every row, whatever its key",
+            declared.connector().orElseThrow().modes().containsKey(Mode.UPSERT)
+                ? "add type = 'upsert' to keep one row for each key, or remove primary_key"
+                : "remove primary_key");
+      }
+      leastGuarantee()
           .filter(least -> !sink.terms().guarantee().meets(least))
           .ifPresent(
               least ->
                   refuse(
                       CommonOptions.GUARANTEE,
                       "it is " + sink.terms().guarantee() + ", and cannot be " + least,
-                      "accept that, or choose another connector: 'outfall connectors' lists their"
-                          + " guarantees"));
+                      realTime()
+                          ? "accept that, or remove trigger = 'real_time'"
+                          : "accept that, or choose another connector: 'outfall connectors' lists"
+                              + " their guarantees"));
       return sink;
     }
 
@@ -115,12 +176,12 @@ public final class SinkFactory {
 
     @Override
     public Mode mode() {
-      return SinkFactory.this.mode();
+      return mode;
     }
 
     @Override
     public List<String> key() {
-      return options().find(CommonOptions.PRIMARY_KEY).orElse(List.of());
+      return keyColumns;
     }
 
     @Override
@@ -130,7 +191,7 @@ public final class SinkFactory {
 
     @Override
     public boolean realTime() {
-      return false;
+      return trigger().realTime();
     }
 
     @Override

@@ -1,16 +1,19 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.model.Text;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.spark.Queries;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +21,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Sets up one source and settles its columns. */
@@ -113,6 +120,48 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
                               declaredColumns().isEmpty(),
                               declared.keepsDeadLetters()));
             });
+  }
+
+  /** Adds the declared watermark to the source's rows; gives nothing if it is wrong. */
+  Optional<Dataset<Row>> withWatermark(Dataset<Row> rows) {
+    if (definition.watermark().isEmpty()) {
+      return Optional.of(rows);
+    }
+    Text name = definition.watermark().get().column();
+    Text written = definition.watermark().get().delay();
+    Optional<StructField> column = Columns.find(rows.schema(), name.value());
+    Optional<Duration> delay =
+        Queries.parseInterval(spark(), written.value()).filter(time -> !time.isNegative());
+    if (column.isEmpty()) {
+      return refuse(
+          name,
+          "has no column '" + name + "' for its watermark",
+          Spelling.hint(name.value(), List.of(rows.columns())));
+    }
+    if (!column.get().dataType().equals(DataTypes.TimestampType)) {
+      return refuse(
+          name,
+          "needs a TIMESTAMP for its watermark, and '"
+              + name
+              + "' is "
+              + column.get().dataType().sql(),
+          "declare it as TIMESTAMP; or convert it in a view, and read FROM that view WATERMARK"
+              + " column DELAY OF INTERVAL 10 SECONDS");
+    }
+    if (delay.isEmpty()) {
+      return refuse(
+          written,
+          "needs a delay in days, hours, minutes or seconds for its watermark",
+          "write INTERVAL 10 SECONDS");
+    }
+    return Optional.of(
+        rows.withWatermark(
+            Identifiers.quote(column.get().name()), delay.get().toMillis() + " milliseconds"));
+  }
+
+  private <T> Optional<T> refuse(Text at, String predicate, String hint) {
+    problems.accept(new Diagnostic(at.place(), declared.subject() + " " + predicate, hint));
+    return Optional.empty();
   }
 
   private Optional<StructType> infer(Source source, String identity, StructType grown) {

@@ -1,5 +1,9 @@
 package dev.outfall.engine.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.engine.storage.Records;
@@ -59,6 +63,30 @@ public final class Checkpoint {
       deleteState(root.resolve("state"), lastSealed + 2);
       root.resolve("offsets/" + (lastSealed + 1)).delete();
     }
+  }
+
+  /**
+   * Tells whether the last batch moved the watermark, and so may have closed windows. A query that
+   * goes on then runs one more batch to give their rows, but one that starts anew forgets to.
+   */
+  public boolean owesClosedWindows() throws IOException {
+    long batch = lastCommitted();
+    return batch >= 0
+        && batch == last("offsets")
+        && metadata("commits/" + batch).path("nextBatchWatermarkMs").asLong()
+            > metadata("offsets/" + batch).path("batchWatermarkMs").asLong();
+  }
+
+  /** An entry of either log has its version on the first line, and JSON on the second. */
+  private JsonNode metadata(String entry) throws IOException {
+    Location file = root.resolve(entry);
+    return new ObjectMapper()
+        .readTree(
+            new String(file.readAll(), UTF_8)
+                .lines()
+                .skip(1)
+                .findFirst()
+                .orElseThrow(() -> Records.damaged(file, "it is cut short")));
   }
 
   private static void deleteState(Location folder, long version) throws IOException {

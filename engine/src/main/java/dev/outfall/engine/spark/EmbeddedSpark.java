@@ -4,10 +4,14 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** Starts Spark inside this process, set up for small machines and durable local checkpoints. */
 public final class EmbeddedSpark {
+  /** A setting of ours: how many real-time flows there are, each of which holds a task slot. */
+  public static final String LIVE_FLOWS = "spark.outfall.liveFlows";
+
   private EmbeddedSpark() {}
 
   /** Starts the session, or returns the one that runs. The given settings win over ours. */
@@ -16,7 +20,8 @@ public final class EmbeddedSpark {
     Map<String, String> all = new LinkedHashMap<>();
     all.put("spark.app.name", "outfall");
     // Spare slots let other sinks go on while one destination is slow to answer.
-    all.put("spark.master", "local[" + (Integer.parseInt(cores) + 2) + "]");
+    int spare = 2 + Integer.parseInt(settings.getOrDefault(LIVE_FLOWS, "0"));
+    all.put("spark.master", "local[" + (Integer.parseInt(cores) + spare) + "]");
     all.put("spark.default.parallelism", cores);
     all.put("spark.sql.shuffle.partitions", cores);
     all.put("spark.driver.host", "127.0.0.1");
@@ -45,6 +50,12 @@ public final class EmbeddedSpark {
     return builder.getOrCreate();
   }
 
+  /** Returns how many tasks can run at once. */
+  public static int taskSlots(SparkSession spark) {
+    SparkContext context = spark.sparkContext();
+    return context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile());
+  }
+
   /** Returns a session of its own for one pipeline, so that its views and settings stay in it. */
   public static SparkSession forPipeline(SparkSession shared) {
     SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).newSession();
@@ -61,6 +72,9 @@ public final class EmbeddedSpark {
             SyncedCheckpointFiles.class.getName(),
             "spark.sql.streaming.minBatchesToRetain",
             "10",
+            // Otherwise each partition of each operator has buffers of its own, outside the heap.
+            "spark.sql.streaming.stateStore.rocksdb.boundedMemoryUsage",
+            "true",
             "spark.sql.streaming.stateStore.providerClass",
             "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider")
         .forEach(session.conf()::set);

@@ -8,7 +8,9 @@ import java.util.Iterator;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -56,6 +58,23 @@ public final class Frames {
   /** Computes every row and keeps none, which is what lets a stateful query commit its state. */
   public static void drain(Dataset<Row> frame) {
     internalRows(frame).count();
+  }
+
+  /** Returns how many tasks compute the rows. */
+  public static int parts(Dataset<Row> frame) {
+    return internalRows(frame).getNumPartitions();
+  }
+
+  /**
+   * Tells whether rows move between tasks on their way, which delays them and loses their order.
+   */
+  public static boolean shuffles(Dataset<Row> frame) {
+    return shuffles(internalRows(frame).rdd());
+  }
+
+  private static boolean shuffles(RDD<?> rows) {
+    return rows.dependencies()
+        .exists(input -> input instanceof ShuffleDependency || shuffles(input.rdd()));
   }
 
   static JavaRDD<InternalRow> internalRows(Dataset<Row> frame) {

@@ -1,8 +1,11 @@
 package dev.outfall.engine.spark;
 
 import dev.outfall.api.RefusedException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,13 +16,9 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
-import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import scala.Tuple3;
-import scala.jdk.javaapi.CollectionConverters;
-import scala.runtime.AbstractPartialFunction;
+import org.apache.spark.sql.types.DayTimeIntervalType;
 
 /** Turns users' SQL into Spark's plans without running anything. */
 public final class Queries {
@@ -35,12 +34,13 @@ public final class Queries {
       SparkSession spark, String sql, Map<String, String> parameters, boolean streaming)
       throws AnalysisException {
     LogicalPlan plan = spark.sessionState().sqlParser().parsePlan(sql);
-    if (QueryShape.nodes(plan).stream().anyMatch(Queries::changesSomething)) {
+    if (Plans.nodes(plan).stream().anyMatch(Queries::changesSomething)) {
       throw new RefusedException(
           "only a query can stand here", "write a SELECT; rows are written by sinks");
     }
+    plan = Plans.rewrite(plan, Deduplication::ofParsed);
     if (!streaming) {
-      plan = withoutStreams(plan);
+      plan = Plans.rewrite(plan, Queries::withoutStream);
     }
     if (!parameters.isEmpty()) {
       List<String> names = List.copyOf(parameters.keySet());
@@ -48,14 +48,22 @@ public final class Queries {
           names.stream()
               .<Expression>map(name -> Literal.create(parameters.get(name), DataTypes.StringType))
               .toList();
-      plan =
-          new NameParameterizedQuery(
-              plan,
-              CollectionConverters.asScala(names).toSeq(),
-              CollectionConverters.asScala(values).toSeq());
+      plan = new NameParameterizedQuery(plan, Plans.seq(names), Plans.seq(values));
     }
-    return org.apache.spark.sql.classic.Dataset.ofRows(
-        (org.apache.spark.sql.classic.SparkSession) spark, plan);
+    LogicalPlan analyzed = Plans.dataset(spark, plan).queryExecution().analyzed();
+    return Plans.dataset(spark, Plans.rewrite(analyzed, Deduplication::ofAnalyzed));
+  }
+
+  /** Reads an interval of days or less, such as {@code INTERVAL 10 SECONDS}. */
+  public static Optional<Duration> parseInterval(SparkSession spark, String interval) {
+    try {
+      return spark.sessionState().sqlParser().parseExpression(interval) instanceof Literal literal
+              && literal.dataType() instanceof DayTimeIntervalType
+          ? Optional.of(Duration.of((Long) literal.value(), ChronoUnit.MICROS))
+          : Optional.empty();
+    } catch (AnalysisException e) {
+      return Optional.empty();
+    }
   }
 
   public static DataType parseType(SparkSession spark, String type) throws AnalysisException {
@@ -85,31 +93,9 @@ public final class Queries {
             .matches(".*Statement|InsertIntoDir|CompoundBody|.*ExecuteImmediate|Call");
   }
 
-  private static LogicalPlan withoutStreams(LogicalPlan plan) {
-    return plan.transformUpWithSubqueries(
-        new AbstractPartialFunction<LogicalPlan, LogicalPlan>() {
-          @Override
-          public boolean isDefinedAt(LogicalPlan node) {
-            return node instanceof UnresolvedRelation || node instanceof UnresolvedWith;
-          }
-
-          @Override
-          public LogicalPlan apply(LogicalPlan node) {
-            if (node instanceof UnresolvedRelation relation) {
-              return relation.copy(relation.multipartIdentifier(), relation.options(), false);
-            }
-            // Common table expressions are not among a node's children.
-            UnresolvedWith with = (UnresolvedWith) node;
-            var tables =
-                CollectionConverters.asJava(with.cteRelations()).stream()
-                    .map(
-                        cte ->
-                            new Tuple3<>(
-                                cte._1(), (SubqueryAlias) withoutStreams(cte._2()), cte._3()))
-                    .toList();
-            return with.copy(
-                with.child(), CollectionConverters.asScala(tables).toSeq(), with.allowRecursion());
-          }
-        });
+  private static LogicalPlan withoutStream(LogicalPlan node) {
+    return node instanceof UnresolvedRelation relation
+        ? relation.copy(relation.multipartIdentifier(), relation.options(), false)
+        : node;
   }
 }

@@ -1,9 +1,11 @@
 package dev.outfall.engine.spark;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.OutputMode;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
@@ -12,106 +14,176 @@ import org.apache.spark.sql.catalyst.analysis.UnsupportedOperationChecker;
 import org.apache.spark.sql.catalyst.expressions.CurrentTime;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Now;
-import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
-import org.apache.spark.sql.catalyst.plans.logical.Distinct;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.ResolvedHint;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.streaming.InternalOutputModes;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
-import org.apache.spark.sql.streaming.OutputMode;
-import scala.jdk.javaapi.CollectionConverters;
 
-/**
- * What a streaming query's checkpoint depends on.
- *
- * @param sources the source of each input, in the order in which Spark numbers them
- * @param statefulOperators a description of each, which changes when its state would no longer fit
- * @param randomBeforeState a function that feeds state, and gives another value on a replay
- */
-public record QueryShape(
-    List<String> sources, List<String> statefulOperators, Optional<String> randomBeforeState) {
+/** What the planner needs to know of a streaming query. */
+public final class QueryShape {
+  private final LogicalPlan analyzed;
+  private final LogicalPlan inlined;
+
+  public QueryShape(Dataset<Row> query) {
+    analyzed = query.queryExecution().analyzed();
+    inlined = Plans.inlined(query);
+  }
+
+  /** Returns the source of each input, in the order in which Spark numbers them. */
+  public List<String> sources() {
+    return sourceNames(Plans.nodes(analyzed).stream().distinct());
+  }
+
+  /** Tells whether the query reads one of its sources in more than one place. */
+  public boolean repeatsASource() {
+    List<String> reads = sourceNames(Plans.nodes(inlined).stream());
+    return Set.copyOf(reads).size() < reads.size();
+  }
+
+  public boolean aggregates() {
+    return Plans.nodes(inlined).stream().anyMatch(Plans::isStreamingAggregate);
+  }
+
+  /** Tells whether every aggregate has groups that the watermark closes. */
+  public boolean closesItsGroups() {
+    return groupings().allMatch(groups -> groups.stream().anyMatch(Plans::isEventTime));
+  }
+
+  public boolean hasSessions() {
+    return groupings().flatMap(List::stream).anyMatch(Plans::isSession);
+  }
+
+  /** Returns the last step that gives each key one row, if there is one. */
+  public Optional<Grouping> grouping() {
+    return Grouping.of(inlined);
+  }
+
+  /** Names a step that does not pass each input's rows on, one by one and in order. */
+  public Optional<String> firstReordering() {
+    return Plans.nodes(inlined).stream()
+        .filter(node -> node.isStreaming() && !keepsOrder(node))
+        .map(QueryShape::name)
+        .findFirst();
+  }
+
+  public boolean unitesStreams() {
+    return Plans.nodes(inlined).stream()
+        .anyMatch(node -> node instanceof Union && node.isStreaming());
+  }
+
   /**
-   * Describes a query.
+   * Checks that the query can run, and gives the same state when a batch is replayed.
    *
-   * @throws AnalysisException if Spark cannot run it in append mode
+   * @throws AnalysisException if Spark cannot run it in this mode
+   * @throws RefusedException if it would run, but give wrong rows
    */
-  public static QueryShape of(Dataset<Row> query) throws AnalysisException {
-    LogicalPlan plan = query.queryExecution().analyzed();
-    UnsupportedOperationChecker.checkForStreaming(plan, OutputMode.Append());
-    if (nodes(plan).stream()
-        .anyMatch(
-            node ->
-                node.expressions()
-                    .exists(
-                        expression ->
-                            expression.exists(
-                                part -> part.prettyName().startsWith("input_file_"))))) {
+  public void check(OutputMode mode) throws AnalysisException {
+    List<LogicalPlan> nodes = Plans.nodes(inlined);
+    if (nodes.stream().anyMatch(node -> node instanceof Window && node.isStreaming())) {
+      throw new RefusedException(
+          "a function with OVER cannot run on a stream",
+          "GROUP BY window(time, '10 minutes') aggregates by time, and "
+              + Deduplication.SHAPE
+              + " keeps one row of each key");
+    }
+    UnsupportedOperationChecker.checkForStreaming(
+        analyzed, InternalOutputModes.apply(mode.toString()));
+    if (nodes.stream()
+        .flatMap(Plans::parts)
+        .anyMatch(part -> part.prettyName().startsWith("input_file_"))) {
       throw new RefusedException(
           "input_file_name() and its like would always be empty",
           "a source gives only its columns");
     }
-    List<String> sources =
-        nodes(plan).stream()
-            .filter(StreamingRelation.class::isInstance)
-            .distinct()
-            .map(node -> ((StreamingRelation) node).sourceName())
-            .toList();
-    List<LogicalPlan> stateful =
-        nodes(new InlineCTE(true, false).apply(plan)).stream()
-            .filter(QueryShape::isStateful)
-            .toList();
-    Optional<String> random =
-        stateful.stream()
-            .flatMap(operator -> nodes(operator).stream())
-            .flatMap(node -> CollectionConverters.asJava(node.expressions()).stream())
-            .flatMap(expression -> random(expression).stream())
-            .findFirst();
-    return new QueryShape(sources, stateful.stream().map(QueryShape::describe).toList(), random);
-  }
-
-  static List<LogicalPlan> nodes(LogicalPlan plan) {
-    return CollectionConverters.asJava(plan.map(node -> node));
-  }
-
-  private static boolean isStateful(LogicalPlan node) {
-    if (node instanceof Join join) {
-      return join.left().isStreaming() && join.right().isStreaming();
+    for (LogicalPlan node : nodes) {
+      if (Plans.isStateful(node)) {
+        checkInput(node, mode);
+      }
     }
-    return node.isStreaming()
-        && (node instanceof Aggregate
-            || node instanceof Distinct
-            || node instanceof Deduplicate
-            || node instanceof GlobalLimit);
   }
 
-  private static String describe(LogicalPlan operator) {
-    Stream<String> expressions =
-        CollectionConverters.asJava(operator.expressions()).stream().map(Expression::sql);
-    // The others keep whole input rows in their state.
-    Stream<String> rows =
-        operator instanceof Aggregate || operator instanceof GlobalLimit
-            ? Stream.empty()
-            : CollectionConverters.asJava(operator.children()).stream()
-                .map(child -> child.schema().catalogString());
-    String types = operator instanceof Aggregate ? " " + operator.schema().catalogString() : "";
-    return operator.nodeName()
-        + Stream.concat(expressions, rows).collect(Collectors.joining(", ", "(", ")"))
-        + types;
+  private static void checkInput(LogicalPlan operator, OutputMode mode) {
+    Optional<Expression> random =
+        Plans.nodes(operator).stream()
+            .flatMap(Plans::parts)
+            .filter(QueryShape::changesOnReplay)
+            .findFirst();
+    if (random.isPresent()) {
+      throw new RefusedException(
+          random.get().prettyName()
+              + "() feeds a stateful operator, and would give it other values after a crash",
+          "compute it afterwards, in an outer query");
+    }
+    if (mode != OutputMode.APPEND
+        && Plans.distinctBy(operator).isPresent()
+        && Plans.nodes(operator).stream().anyMatch(Plans::isStreamingAggregate)) {
+      throw new RefusedException(
+          "duplicates cannot be removed from the rows of an aggregate that still change",
+          "remove them before the GROUP BY");
+    }
   }
 
-  private static Optional<String> random(Expression expression) {
+  private static boolean changesOnReplay(Expression part) {
     // Spark fixes current_timestamp() for a batch, but not now() or current_time().
-    return CollectionConverters.asJava(expression.children()).stream()
-        .flatMap(child -> random(child).stream())
-        .findFirst()
-        .or(
-            () ->
-                !expression.deterministic()
-                        || expression instanceof Now
-                        || expression instanceof CurrentTime
-                    ? Optional.of(expression.prettyName() + "()")
-                    : Optional.empty());
+    return part instanceof Now
+        || part instanceof CurrentTime
+        || (!part.deterministic() && part.children().forall(Expression::deterministic));
+  }
+
+  /** Tells whether a node hands on its one input's rows as they are. */
+  static boolean isTransparent(LogicalPlan node) {
+    return node instanceof SubqueryAlias
+        || node instanceof View
+        || node instanceof ResolvedHint
+        || node instanceof EventTimeWatermark;
+  }
+
+  private static boolean keepsOrder(LogicalPlan node) {
+    return isTransparent(node)
+        || node instanceof StreamingRelation
+        || node instanceof Project
+        || node instanceof Filter
+        || node instanceof Generate
+        || node instanceof LateralJoin
+        || node instanceof Expand
+        || node instanceof Union
+        || (node instanceof Join && !Plans.isStateful(node));
+  }
+
+  /** Names a step as a user wrote it. */
+  static String name(LogicalPlan node) {
+    return switch (node.nodeName()) {
+      case "Aggregate" -> "GROUP BY";
+      case "Deduplicate", "DeduplicateWithinWatermark" -> "removal of duplicates";
+      case "GlobalLimit", "LocalLimit" -> "LIMIT";
+      case "Sort" -> "ORDER BY";
+      case "Generate" -> "explode";
+      default -> node.nodeName().toUpperCase(Locale.ROOT);
+    };
+  }
+
+  private Stream<List<Expression>> groupings() {
+    return Plans.nodes(inlined).stream()
+        .filter(Plans::isStreamingAggregate)
+        .map(node -> Plans.list(((Aggregate) node).groupingExpressions()));
+  }
+
+  private static List<String> sourceNames(Stream<LogicalPlan> nodes) {
+    return nodes
+        .filter(StreamingRelation.class::isInstance)
+        .map(node -> ((StreamingRelation) node).sourceName())
+        .toList();
   }
 }

@@ -47,13 +47,18 @@ public final class SliceRows {
               .mapPartitionsWithIndex(
                   (part, rows) -> new Checked(rows, columns, observer, part), false));
     }
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-    List<List<Split>> tasks = pack(((Slice.Splits) slice).splits(), context.defaultParallelism());
+    int cores = spark.sparkContext().defaultParallelism();
+    return ofTasks(spark, pack(((Slice.Splits) slice).splits(), cores), columns, observer);
+  }
+
+  /** Reads each list of splits in a task of its own. */
+  public static SliceRows ofTasks(
+      SparkSession spark, List<List<Split>> tasks, StructType columns, ReadObserver observer) {
     if (tasks.isEmpty()) {
       return empty(spark);
     }
     return new SliceRows(
-        context
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(tasks, tasks.size())
             .mapPartitionsWithIndex(
                 (part, splits) -> new Decoded(splits.next(), columns, observer, part), false));

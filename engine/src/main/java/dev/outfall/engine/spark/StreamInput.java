@@ -1,14 +1,17 @@
 package dev.outfall.engine.spark;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
 
-/** One input of a running flow, as Spark's micro-batch loop drives it. */
+/**
+ * One input of a running flow, as Spark's micro-batch loop drives it. Spark knows only the numbers
+ * of batches; the positions in a source are in their manifests.
+ */
 public interface StreamInput {
-  /** Returns where the next batch ends, or nothing if there is no new input. */
-  Optional<String> advance(@Nullable String from);
+  /** Chooses the rows of the next batch and returns its number, or nothing if there are none. */
+  OptionalLong advance();
 
-  SliceRows read(@Nullable String from, String to);
+  /** Returns the rows that were just chosen, or after a restart those of a sealed batch. */
+  SliceRows read(long batch);
 
   void close();
 

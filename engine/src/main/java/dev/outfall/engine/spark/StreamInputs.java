@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.Dataset;
@@ -77,17 +78,13 @@ public final class StreamInputs implements StreamSourceProvider {
     @Override
     public @Nullable Offset latestOffset(
         org.apache.spark.sql.connector.read.streaming.@Nullable Offset start, ReadLimit limit) {
-      return input
-          .advance(start == null ? null : start.json())
-          .map(SerializedOffset::new)
-          .orElse(null);
+      OptionalLong batch = input.advance();
+      return batch.isEmpty() ? null : new SerializedOffset(String.valueOf(batch.getAsLong()));
     }
 
     @Override
     public Dataset<Row> getBatch(Option<Offset> start, Offset end) {
-      return input
-          .read(start.isEmpty() ? null : start.get().json(), end.json())
-          .frame(spark, schema, true);
+      return input.read(Long.parseLong(end.json())).frame(spark, schema, true);
     }
 
     @Override

@@ -45,7 +45,11 @@ public record Status(
       @Nullable String lastError,
       @JsonIgnore Map<FlowFolder, Manifest.Input> byFlow) {}
 
-  /** Attempted is accepted plus rejected, and accepted is committed plus pending. */
+  /**
+   * Attempted is accepted plus rejected, and accepted is committed plus pending.
+   *
+   * @param late input rows that its queries left out, since they came behind the watermark
+   */
   public record SinkStatus(
       String name,
       @Nullable Guarantee guarantee,
@@ -55,6 +59,7 @@ public record Status(
       long rejected,
       long committed,
       long pending,
+      long late,
       @Nullable Long oldestPendingSeconds,
       @Nullable String lastError) {}
 
@@ -102,7 +107,7 @@ public record Status(
     Manifest.Input furthest =
         byFlow.values().stream()
             .max(Comparator.comparingLong(Manifest.Input::read))
-            .orElse(new Manifest.Input(name.key(), null, 0, 0));
+            .orElse(Manifest.Input.unread(name.key()));
     return new SourceStatus(
         name.value(),
         furthest.read(),
@@ -160,6 +165,10 @@ public record Status(
         rejected,
         committed,
         pending,
+        outboxes.stream()
+            .flatMap(outbox -> outbox.last().stream())
+            .mapToLong(Manifest::totalLate)
+            .sum(),
         oldest,
         error(heartbeat, key));
   }

@@ -27,6 +27,11 @@ public record FlowFolder(String sink, String flow, Location root) implements Ser
     return root.resolve("retired");
   }
 
+  /** Tells the tasks of a real-time flow, wherever they run, that the run is ending. */
+  public Location stopping() {
+    return root.resolve("stopping");
+  }
+
   public Location checkpoint() {
     return root.resolve("checkpoint");
   }

@@ -10,7 +10,8 @@ import java.util.List;
  * @param inputs in the order of the checkpoint's positions
  * @param statefulOperators described well enough to tell when their stored state no longer fits
  */
-public record FlowRecord(long generation, List<Input> inputs, List<String> statefulOperators) {
+public record FlowRecord(
+    long generation, List<Input> inputs, List<String> statefulOperators, Output output) {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** One use of a source in the flow's query. */

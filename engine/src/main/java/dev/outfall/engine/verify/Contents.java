@@ -2,10 +2,8 @@ package dev.outfall.engine.verify;
 
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.source.BadRowException;
-import dev.outfall.engine.outbox.RowHasher;
 import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.ReadObserver;
-import dev.outfall.engine.spark.RowJson;
 import dev.outfall.engine.spark.SliceRows;
 import java.io.Serializable;
 import java.util.List;
@@ -16,8 +14,12 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 
-/** The rows that a destination holds, hashed as the sealed ones were. Each use reads it anew. */
-record Contents(SparkSession spark, ReadBack destination, StructType columns) {
+/**
+ * The rows that a destination holds, hashed as the sealed ones were. Each use reads it anew.
+ *
+ * @param key the key of an upsert, of which only the last row counts; otherwise empty
+ */
+record Contents(SparkSession spark, ReadBack destination, StructType columns, List<String> key) {
   /**
    * The whole destination in a few numbers.
    *
@@ -62,15 +64,12 @@ record Contents(SparkSession spark, ReadBack destination, StructType columns) {
 
   private JavaRDD<HashedRow> rows(Set<Long> wanted, ReadObserver observer) throws Exception {
     StructType type = columns;
+    List<String> keyColumns = key;
     return Frames.mapRows(
         SliceRows.of(spark, destination.readBack(), type, observer).frame(spark, type),
         () -> {
-          RowHasher hasher = new RowHasher(type);
-          RowJson json = new RowJson(type);
-          return row -> {
-            long hash = hasher.hash(row.values());
-            return new HashedRow(hash, wanted.contains(hash) ? json.of(row.bytes()) : null);
-          };
+          RowHashing hashing = new RowHashing(type, keyColumns, wanted);
+          return row -> hashing.of(row.values(), row::bytes);
         });
   }
 

@@ -4,9 +4,7 @@ import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.DeadLetters;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
-import dev.outfall.engine.outbox.RowHasher;
 import dev.outfall.engine.outbox.ShardReader;
-import dev.outfall.engine.spark.RowJson;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.io.Serializable;
@@ -25,11 +23,13 @@ import org.apache.spark.util.TaskCompletionListener;
 /** A delivered shard that the outbox still holds. */
 record DeliveredShard(FlowFolder folder, long batch, Manifest.Shard shard, StructType columns)
     implements Serializable {
-  /** Returns every shard that the flows delivered, or nothing if any was pruned. */
+  /** Returns, in order, every delivered shard that stands, or nothing if any was pruned. */
   static Optional<List<DeliveredShard>> all(List<Outbox> outboxes) throws IOException {
     List<DeliveredShard> shards = new ArrayList<>();
     for (Outbox outbox : outboxes) {
-      for (long batch = 0; batch <= outbox.cursor().batch(); batch++) {
+      long last = outbox.cursor().batch();
+      long first = outbox.retained(last).filter(Manifest::replaces).isPresent() ? last : 0;
+      for (long batch = first; batch <= last; batch++) {
         Optional<Manifest> manifest = outbox.retained(batch);
         if (manifest.isEmpty()
             || (!manifest.get().shards().isEmpty() && !outbox.folder().shards(batch).exists())) {
@@ -44,22 +44,19 @@ record DeliveredShard(FlowFolder folder, long batch, Manifest.Shard shard, Struc
   }
 
   /** Reads the committed rows in a task, spelling out those with the wanted hashes. */
-  Iterator<HashedRow> rows(Set<Long> wanted) throws IOException {
+  Iterator<HashedRow> rows(List<String> key, Set<Long> wanted) throws IOException {
     BitSet rejected = new BitSet();
     DeadLetters.readShard(folder, batch, shard.number(), row -> rejected.set((int) row.ordinal()));
     ShardReader reader = new ShardReader(folder.shards(batch), shard.file(), columns);
     TaskContext.get()
         .addTaskCompletionListener((TaskCompletionListener) task -> Failure.outside(reader::close));
-    RowHasher hasher = new RowHasher(columns);
-    RowJson json = new RowJson(columns);
+    RowHashing hashing = new RowHashing(columns, key, wanted);
     return IntStream.range(0, (int) shard.file().rows())
         .filter(ordinal -> !rejected.get(ordinal))
         .mapToObj(
             ordinal -> {
               try {
-                long hash = hasher.hash(reader.row(ordinal));
-                return new HashedRow(
-                    hash, wanted.contains(hash) ? json.of(reader.copy(ordinal)) : null);
+                return hashing.of(reader.row(ordinal), () -> reader.copy(ordinal));
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }

@@ -30,11 +30,11 @@ record Difference(
     JavaRDD<DeliveredShard> delivered =
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(shards.get(), Math.max(1, shards.get().size()));
+    List<String> key = contents.key();
     JavaRDD<Tuple2<Long, Long>> signed =
-        delivered
-            .flatMap(shard -> shard.rows(Set.of()))
-            .map(row -> new Tuple2<>(row.hash(), 1L))
-            .union(contents.rows(Set.of()).map(row -> new Tuple2<>(row.hash(), -1L)));
+        standing(delivered.flatMap(shard -> shard.rows(key, Set.of())), key)
+            .map(hash -> new Tuple2<>(hash, 1L))
+            .union(standing(contents.rows(Set.of()), key).map(hash -> new Tuple2<>(hash, -1L)));
     Dataset<Row> balances =
         spark
             .createDataset(signed.rdd(), Encoders.tuple(Encoders.LONG(), Encoders.LONG()))
@@ -58,11 +58,22 @@ record Difference(
               totals.getLong(1),
               missing.isEmpty()
                   ? List.of()
-                  : spelled(delivered.flatMap(shard -> shard.rows(missing))),
+                  : spelled(delivered.flatMap(shard -> shard.rows(key, missing))),
               unexpected.isEmpty() ? List.of() : spelled(contents.rows(unexpected))));
     } finally {
       balances.unpersist();
     }
+  }
+
+  /** Returns the hashes of all rows, or with a key those of each key's last row. */
+  private static JavaRDD<Long> standing(JavaRDD<HashedRow> rows, List<String> key) {
+    if (key.isEmpty()) {
+      return rows.map(HashedRow::hash);
+    }
+    return rows.zipWithIndex()
+        .mapToPair(row -> new Tuple2<>(row._1().key(), new Tuple2<>(row._2(), row._1().hash())))
+        .reduceByKey((one, other) -> one._1() > other._1() ? one : other)
+        .map(last -> last._2()._2());
   }
 
   private static Set<Long> samples(Dataset<Row> balances) {

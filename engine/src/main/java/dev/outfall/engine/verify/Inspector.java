@@ -13,6 +13,7 @@ import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.Planner;
 import dev.outfall.engine.plan.Relations;
@@ -56,16 +57,18 @@ public final class Inspector {
   private Dataset<Row> readBack(SinkFactory factory) {
     try {
       StructType columns = Columns.sealedBy(Outbox.open(workspace.storage().flows(factory.key())));
+      SinkFactory keyed = factory.asSealed();
       if (columns.isEmpty()) {
-        // Nothing was delivered yet, so only the plan knows the columns.
-        columns =
+        // Nothing was delivered yet, so only the plan knows the columns and the key.
+        PlannedSink planned =
             planner.call().sinks().stream()
                 .filter(sink -> sink.factory().key().equals(factory.key()))
                 .findFirst()
-                .orElseThrow()
-                .columns();
+                .orElseThrow();
+        columns = planned.columns();
+        keyed = planned.factory();
       }
-      try (Sink sink = factory.create(columns)) {
+      try (Sink sink = keyed.create(columns)) {
         if (!(sink instanceof ReadBack readable)) {
           throw new RefusedException(
               "the "

@@ -1,10 +1,12 @@
 package dev.outfall.engine.verify;
 
 import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.SinkFactory;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
@@ -24,8 +27,16 @@ public final class Verifier {
 
   /** A declared sink, set up for the columns that it has sealed. */
   private record Subject(SinkFactory factory, List<Outbox> outboxes, StructType columns) {
-    long committed() {
-      return outboxes.stream().mapToLong(outbox -> outbox.cursor().committed()).sum();
+    long expected() {
+      return sum(Cursor::standing) + sum(Cursor::unsealed);
+    }
+
+    long sum(ToLongFunction<Cursor> count) {
+      return outboxes.stream().map(Outbox::cursor).mapToLong(count).sum();
+    }
+
+    List<String> upsertKey() {
+      return factory.mode() == Mode.UPSERT ? factory.keyColumns() : List.of();
     }
   }
 
@@ -38,7 +49,7 @@ public final class Verifier {
     for (SinkFactory factory : SinkFactory.all(workspace)) {
       // Opened only now, so that a live run has as little time as possible to move on.
       List<Outbox> own = Outbox.open(workspace.storage().flows(factory.key()));
-      Subject subject = new Subject(factory, own, Columns.sealedBy(own));
+      Subject subject = new Subject(factory.asSealed(), own, Columns.sealedBy(own));
       try {
         verdicts.add(verify(subject));
       } catch (InvalidPipelineException e) {
@@ -51,7 +62,7 @@ public final class Verifier {
         verdicts.add(
             Verdict.unknown(
                 factory.name(),
-                subject.committed(),
+                subject.expected(),
                 "cannot read the destination: " + failure.message().lines().findFirst().orElse(""),
                 true));
       }
@@ -65,11 +76,15 @@ public final class Verifier {
       return Verdict.unknown(name, 0, "this storage has delivered nothing to it yet", false);
     }
     Subject all = withNeighbours(own);
+    if (all.sum(Cursor::unsealed) > 0) {
+      return Verdict.unknown(
+          name, own.expected(), "rows that were sent in real time have no digest", false);
+    }
     try (Sink sink = own.factory().create(all.columns())) {
       if (!(sink instanceof ReadBack readable)) {
         return Verdict.unknown(
             name,
-            own.committed(),
+            own.expected(),
             "the " + own.factory().connector() + " connector cannot read its rows back",
             false);
       }
@@ -81,12 +96,13 @@ public final class Verifier {
                     + " verify again");
       }
       if (why.isPresent()) {
-        return Verdict.unknown(name, own.committed(), why.get(), false);
+        return Verdict.unknown(name, own.expected(), why.get(), false);
       }
       Verdict verdict =
-          compare(name, all, new Contents(workspace.spark(), readable, all.columns()));
+          compare(
+              name, all, new Contents(workspace.spark(), readable, all.columns(), all.upsertKey()));
       return verdict.verdict() == Verdict.Result.DIFFERS && isAhead(sink, all)
-          ? Verdict.unknown(name, own.committed(), "a run delivered to it while it was read", false)
+          ? Verdict.unknown(name, own.expected(), "a run delivered to it while it was read", false)
           : verdict;
     }
   }
@@ -129,19 +145,26 @@ public final class Verifier {
   }
 
   private Verdict compare(String name, Subject subject, Contents contents) throws Exception {
-    long expected = subject.committed();
+    long expected = subject.expected();
     Contents.Summary found = contents.summarize();
     if (found.rows() == expected
         && found.unreadable() == 0
-        && found.digest()
-            == subject.outboxes().stream().mapToLong(outbox -> outbox.cursor().digest()).sum()) {
+        && found.digest() == subject.sum(Cursor::digest)) {
       long pending = subject.outboxes().stream().mapToLong(outbox -> outbox.backlog().rows()).sum();
       return Verdict.ok(name, expected, pending == 0 ? null : pending + " more rows are pending");
+    }
+    boolean upserts = !contents.key().isEmpty();
+    if (upserts && subject.outboxes().size() > 1) {
+      return Verdict.unknown(
+          name, expected, "another sink writes there too, so no row of a key is the last", false);
     }
     long total = found.rows() + found.unreadable();
     Optional<Difference> exact = Difference.of(workspace.spark(), subject.outboxes(), contents);
     if (exact.isPresent()) {
       Difference difference = exact.get();
+      if (upserts && difference.missing() + difference.unexpected() + found.unreadable() == 0) {
+        return Verdict.ok(name, total, "the last row of each key was compared");
+      }
       List<String> unexpected =
           Stream.concat(found.unreadableSamples().stream(), difference.unexpectedRows().stream())
               .limit(Difference.SAMPLES)
@@ -156,6 +179,14 @@ public final class Verifier {
           difference.missingRows(),
           unexpected,
           null,
+          false);
+    }
+    if (upserts) {
+      return Verdict.unknown(
+          name,
+          expected,
+          "it does not hold every version of each key, and the batches that tell the last one are"
+              + " no longer kept",
           false);
     }
     return new Verdict(

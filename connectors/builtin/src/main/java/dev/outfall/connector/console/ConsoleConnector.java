@@ -46,7 +46,10 @@ public final class ConsoleConnector implements SinkConnector {
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.AT_LEAST_ONCE);
+    return Map.of(
+        Mode.APPEND, Guarantee.AT_LEAST_ONCE,
+        Mode.UPSERT, Guarantee.AT_LEAST_ONCE,
+        Mode.OVERWRITE, Guarantee.AT_LEAST_ONCE);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.OutputMode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -36,12 +37,21 @@ public final class MemoryConnector implements SinkConnector {
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE);
+    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE, Mode.OVERWRITE, Guarantee.EXACTLY_ONCE);
+  }
+
+  @Override
+  public Mode defaultMode(OutputMode output) {
+    return output == OutputMode.COMPLETE ? Mode.OVERWRITE : Mode.APPEND;
   }
 
   @Override
   public Sink create(SinkContext context) {
     return new MemorySink(
-        context.name(), context.home(), context.columns(), context.options().get(MAX_ROWS));
+        context.name(),
+        context.home(),
+        context.columns(),
+        context.options().get(MAX_ROWS),
+        context.mode() == Mode.OVERWRITE);
   }
 }

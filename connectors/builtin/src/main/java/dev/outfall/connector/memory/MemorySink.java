@@ -24,7 +24,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A table of the newest rows: files of JSON Lines, and a journal that says which of them count. */
-record MemorySink(String name, Location folder, StructType columns, long maxRows)
+record MemorySink(
+    String name, Location folder, StructType columns, long maxRows, boolean overwrites)
     implements BatchSink, ReadBack {
   @Override
   public Terms terms() {

@@ -55,7 +55,8 @@ final class MemoryTransaction implements BatchTransaction {
       if (latest.content().commits(flow) != found.commits(flow)) {
         throw new OutageException("another writer committed to this flow first", null);
       }
-      Table next = latest.content().plus(flow, receipt, batch, sink.maxRows());
+      Table before = sink.overwrites() ? latest.content().emptied() : latest.content();
+      Table next = before.plus(flow, receipt, batch, sink.maxRows());
       try {
         next = next.withSegments(files.compact(next.segments()));
       } catch (NoSuchFileException e) {

@@ -48,6 +48,10 @@ record Table(Map<String, Progress> flows, List<Segment> segments, long dropped) 
     return new Table(progress, kept, dropped + excess);
   }
 
+  Table emptied() {
+    return new Table(flows, List.of(), 0);
+  }
+
   Table withSegments(List<Segment> sameRows) {
     return new Table(flows, sameRows, dropped);
   }

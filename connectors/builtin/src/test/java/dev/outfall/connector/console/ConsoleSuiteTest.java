@@ -84,6 +84,16 @@ class ConsoleSuiteTest extends SinkSuite {
     }
 
     @Override
+    public List<Map<String, Object>> currentRows(Mode mode) {
+      if (mode == Mode.OVERWRITE) {
+        return new Printout(tables.subList(tables.size() - 1, tables.size())).rows();
+      }
+      Map<Object, Map<String, Object>> last = new HashMap<>();
+      rows().forEach(row -> last.put(row.get("id"), row));
+      return List.copyOf(last.values());
+    }
+
+    @Override
     public Set<String> ambiguousColumns() {
       // A padded table shows the text NULL like a null, and hides the spaces around a value.
       return Set.of("string", "binary");

@@ -1,0 +1,83 @@
+package dev.outfall.engine.plan;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.engine.storage.FlowRecord;
+import dev.outfall.engine.storage.Output;
+import dev.outfall.engine.storage.Records;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Refuses the edits after which a flow could not go on from what it has stored. */
+final class Edits {
+  private static final String REMEDY =
+      "undo the change; or start from the beginning under a new name, with an empty destination";
+
+  private Edits() {}
+
+  /**
+   * Compares a flow with the storage.
+   *
+   * @throws RefusedException if going on would give wrong rows
+   */
+  static void check(PlannedFlow flow, SinkFactory sink) throws IOException {
+    if (flow.resumes()) {
+      FlowRecord stored =
+          flow.folder()
+              .record()
+              .orElseThrow(() -> Records.damaged(flow.folder().root(), "flow.json is missing"));
+      checkQuery(stored, flow.record(stored.generation()));
+    }
+    Optional<Output> sealed = sink.sealedOutput();
+    if (sealed.isPresent() && !describe(sealed.get()).equals(describe(flow.output()))) {
+      throw new RefusedException(
+          "its rows so far are for "
+              + describe(sealed.get())
+              + ", and not for "
+              + describe(flow.output()),
+          REMEDY);
+    }
+  }
+
+  private static void checkQuery(FlowRecord stored, FlowRecord planned) {
+    if (!stored.inputs().equals(planned.inputs())) {
+      throw new RefusedException(
+          "it has been reading "
+              + describe(stored.inputs())
+              + ", and cannot go on with "
+              + describe(planned.inputs()),
+          REMEDY);
+    }
+    if (!stored.statefulOperators().equals(planned.statefulOperators())) {
+      throw new RefusedException(
+          "its stored state is for "
+              + stored.statefulOperators()
+              + ", and does not fit "
+              + planned.statefulOperators(),
+          REMEDY);
+    }
+    if (stored.output().outputMode() != planned.output().outputMode()) {
+      throw new RefusedException(
+          "its stored state is for output mode "
+              + stored.output().outputMode()
+              + ", and does not fit "
+              + planned.output().outputMode(),
+          REMEDY);
+    }
+  }
+
+  private static String describe(Output output) {
+    return "type '"
+        + output.mode()
+        + (output.key().isEmpty()
+            ? "' with no key"
+            : "' with the key " + String.join(", ", output.key()));
+  }
+
+  private static String describe(List<FlowRecord.Input> inputs) {
+    return inputs.stream()
+        .map(input -> "'" + input.source() + "' (" + input.identity() + ")")
+        .collect(Collectors.joining(" and "));
+  }
+}

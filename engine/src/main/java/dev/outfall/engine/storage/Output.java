@@ -1,0 +1,13 @@
+package dev.outfall.engine.storage;
+
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.OutputMode;
+import java.util.List;
+
+/**
+ * What a flow's rows mean to its sink.
+ *
+ * @param outputMode append, unless the query aggregates
+ * @param key the names of the sink's key columns, if it has any
+ */
+public record Output(Mode mode, OutputMode outputMode, List<String> key) {}
