@@ -19,7 +19,7 @@ public final class BadValueException extends Exception {
 
   private final boolean otherNotation;
 
-  BadValueException(String problem, @Nullable String hint) {
+  public BadValueException(String problem, @Nullable String hint) {
     this(problem, hint, hint);
   }
 
@@ -41,7 +41,7 @@ public final class BadValueException extends Exception {
     this.otherNotation = otherNotation;
   }
 
-  static BadValueException of(String text, String fault, @Nullable String hint) {
+  public static BadValueException of(String text, String fault, @Nullable String hint) {
     return new BadValueException(quote(text) + " " + fault, hint);
   }
 
@@ -50,7 +50,7 @@ public final class BadValueException extends Exception {
     return new BadValueException("", quote(text) + " " + fault, hint, hint, true);
   }
 
-  static BadValueException missing() {
+  public static BadValueException missing() {
     return new BadValueException(
         "no value, but it is declared NOT NULL",
         "fill in the value, or drop NOT NULL",

@@ -10,13 +10,13 @@ import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /** The values that come with an input, for the columns that its records lack. */
-final class SuppliedValues {
+public final class SuppliedValues {
   private record Value(StructField column, Optional<String> text, TextDecoder decoder) {}
 
   private final String label;
   private final @Nullable Value[] values;
 
-  SuppliedValues(Input input, Columns columns, ZoneId zone) {
+  public SuppliedValues(Input input, Columns columns, ZoneId zone) {
     this.label = input.label();
     this.values = new Value[columns.schema().size()];
     Names names = new Names(columns.schema());
@@ -39,7 +39,7 @@ final class SuppliedValues {
   }
 
   /** Sets a column that {@link #has} a value. A bad one is every row's, so it refuses the input. */
-  void set(RowBuilder row, int index) {
+  public void set(RowBuilder row, int index) {
     Value value = requireNonNull(values[index]);
     try {
       if (value.text().isPresent()) {
@@ -55,7 +55,7 @@ final class SuppliedValues {
   }
 
   /** Returns the indexes of the columns that have a value, or of those that have none. */
-  int[] indexes(boolean supplied) {
+  public int[] indexes(boolean supplied) {
     return IntStream.range(0, values.length).filter(i -> has(i) == supplied).toArray();
   }
 }

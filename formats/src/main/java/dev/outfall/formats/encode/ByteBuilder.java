@@ -5,11 +5,11 @@ import java.io.OutputStream;
 import java.util.Arrays;
 
 /** A reused, growing array. Unlike {@code ByteArrayOutputStream} it takes no lock for a byte. */
-final class ByteBuilder extends OutputStream implements Bytes {
+public final class ByteBuilder extends OutputStream implements Bytes {
   private byte[] array = new byte[256];
   private int length;
 
-  void clear() {
+  public void clear() {
     length = 0;
   }
 

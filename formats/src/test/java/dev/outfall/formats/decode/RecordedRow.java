@@ -7,10 +7,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Keeps the values that it is given, and prints them as {@code [1, null, [a, b]]}. */
-final class RecordedRow implements RowBuilder {
+public final class RecordedRow implements RowBuilder {
   final List<Object> values = new ArrayList<>();
 
-  RecordedRow(int size) {
+  public RecordedRow(int size) {
     values.addAll(Arrays.asList(new Object[size]));
   }
 

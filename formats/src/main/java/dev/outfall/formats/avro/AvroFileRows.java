@@ -1,0 +1,165 @@
+package dev.outfall.formats.avro;
+
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.decode.BadValueException;
+import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.Input;
+import dev.outfall.formats.decode.Names;
+import dev.outfall.formats.decode.SuppliedValues;
+import dev.outfall.formats.encode.Selection;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.ZoneId;
+import java.util.Base64;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of an Avro container file, by the schema in its header. */
+public final class AvroFileRows implements SplitReader {
+  private final Input input;
+  private final Columns columns;
+  private final ZoneId zone;
+  private final Consumer<String> warnings;
+  private @Nullable Records records;
+
+  /** Takes the zone of times that are supplied with the input. */
+  public AvroFileRows(Input input, Columns columns, ZoneId zone, Consumer<String> warnings) {
+    this.input = input;
+    this.columns = columns;
+    this.zone = zone;
+    this.warnings = warnings;
+  }
+
+  /** Returns the columns that keep a file's records whole, and closes the file. */
+  public static StructType columnsOf(Input input) throws IOException {
+    try (InputStream unused = input.bytes()) {
+      return columnsOf(new AvroBlocks(input).schema(), input.label());
+    }
+  }
+
+  private static StructType columnsOf(Schema schema, String label) {
+    try {
+      return AvroTypes.columns(schema);
+    } catch (BadValueException e) {
+      throw e.toRefusal(label);
+    }
+  }
+
+  @Override
+  public boolean next(RowBuilder row) throws IOException, BadRowException {
+    if (records == null) {
+      records = new Records(new AvroBlocks(input));
+    }
+    return records.next(row);
+  }
+
+  @Override
+  public void close() throws IOException {
+    input.bytes().close();
+  }
+
+  /** What follows the header. */
+  private final class Records {
+    private final AvroBlocks blocks;
+    private final SuppliedValues supplied = new SuppliedValues(input, columns, zone);
+    private final int[] suppliedIndexes;
+    private final ValueReader reader;
+    private final Skippers.Skipper skipper;
+    private AvroInput in = new AvroInput(new byte[0], 0);
+    private int left;
+    private long number;
+
+    Records(AvroBlocks blocks) {
+      this.blocks = blocks;
+      Schema writer = blocks.schema();
+      if (columns.basis() == Columns.Basis.INFERRED) {
+        columns.requireAll(columnsOf(writer, input.label()), input.label());
+      }
+      Names names = new Names(columns.schema());
+      Set<Integer> own = new HashSet<>();
+      if (writer.getType() == Schema.Type.RECORD) {
+        writer.getFields().forEach(field -> own.add(names.indexOf(field.name())));
+      }
+      Selection lacking =
+          new Selection(
+              columns.schema(),
+              IntStream.of(supplied.indexes(true)).boxed().filter(i -> !own.contains(i)).toList());
+      suppliedIndexes = lacking.indexes();
+      reader =
+          new RecordReaders(columns.basis(), lack -> warnings.accept(input.label() + " " + lack))
+              .row(writer, lacking.rest());
+      skipper = new Skippers().of(writer);
+    }
+
+    boolean next(RowBuilder row) throws IOException, BadRowException {
+      if (!reachRecord()) {
+        return false;
+      }
+      left--;
+      number++;
+      int start = in.position();
+      try {
+        reader.read(in, row, 0);
+      } catch (BadValueException e) {
+        throw e.toBadRow(passOver(start), input.label() + ":" + number);
+      }
+      for (int index : suppliedIndexes) {
+        supplied.set(row, index);
+      }
+      return true;
+    }
+
+    private boolean reachRecord() throws IOException {
+      while (left == 0) {
+        if (in.remaining() > 0) {
+          throw blocks.damaged("a block holds more than its records");
+        }
+        AvroBlocks.Block block = blocks.next();
+        if (block == null) {
+          return false;
+        }
+        in = block.records();
+        try {
+          left = in.claimItems(block.count());
+        } catch (BadValueException e) {
+          throw blocks.damaged("a block claims more records than it has room for");
+        }
+      }
+      return true;
+    }
+
+    /** Moves to the end of a bad record, and returns it as text. */
+    private String passOver(int start) throws IOException {
+      in = in.restartAt(start);
+      try {
+        skipper.skip(in);
+      } catch (BadValueException e) {
+        // Where the next record starts is then unknown.
+        throw blocks.damaged("at record " + number + ", " + e.reason());
+      }
+      byte[] record = new byte[in.position() - start];
+      in.since(start).get(record);
+      try {
+        // The library expands a schema in full, so it gets only those of a size that can be
+        // inferred.
+        AvroTypes.columns(blocks.schema());
+        return GenericData.get()
+            .toString(
+                new GenericDatumReader<>(blocks.schema())
+                    .read(null, DecoderFactory.get().binaryDecoder(record, null)));
+      } catch (BadValueException | RuntimeException e) {
+        return Base64.getEncoder().encodeToString(record);
+      }
+    }
+  }
+}
