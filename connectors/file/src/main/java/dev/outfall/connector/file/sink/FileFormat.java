@@ -1,7 +1,10 @@
 package dev.outfall.connector.file.sink;
 
 import dev.outfall.api.connector.Location;
+import dev.outfall.formats.avro.AvroFileRows;
+import dev.outfall.formats.avro.AvroFileWriter;
 import dev.outfall.formats.decode.Format;
+import dev.outfall.formats.decode.InputReader;
 import dev.outfall.formats.encode.CsvRowEncoder;
 import dev.outfall.formats.encode.JsonRowEncoder;
 import dev.outfall.formats.encode.LineWriter;
@@ -10,6 +13,7 @@ import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.parquet.ParquetRowWriter;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.ZoneOffset;
 import java.util.Optional;
 
 /** A format, with its options. */
@@ -20,7 +24,7 @@ sealed interface FileFormat extends Serializable {
   RowWriter create(Location file, Selection columns) throws IOException;
 
   /** Returns how to read the files back, or nothing if Spark does that. */
-  Optional<Format> textFormat();
+  Optional<InputReader> reader();
 
   record Json() implements FileFormat {
     @Override
@@ -34,8 +38,8 @@ sealed interface FileFormat extends Serializable {
     }
 
     @Override
-    public Optional<Format> textFormat() {
-      return Optional.of(Format.json());
+    public Optional<InputReader> reader() {
+      return Optional.of(Format.json()::open);
     }
   }
 
@@ -52,8 +56,8 @@ sealed interface FileFormat extends Serializable {
     }
 
     @Override
-    public Optional<Format> textFormat() {
-      return Optional.of(Format.csv(String.valueOf(delimiter), header));
+    public Optional<InputReader> reader() {
+      return Optional.of(Format.csv(String.valueOf(delimiter), header)::open);
     }
   }
 
@@ -69,8 +73,26 @@ sealed interface FileFormat extends Serializable {
     }
 
     @Override
-    public Optional<Format> textFormat() {
+    public Optional<InputReader> reader() {
       return Optional.empty();
+    }
+  }
+
+  record Avro() implements FileFormat {
+    @Override
+    public String name() {
+      return "avro";
+    }
+
+    @Override
+    public RowWriter create(Location file, Selection columns) throws IOException {
+      return new AvroFileWriter(file, columns);
+    }
+
+    @Override
+    public Optional<InputReader> reader() {
+      return Optional.of(
+          (input, columns, warnings) -> new AvroFileRows(input, columns, ZoneOffset.UTC, warnings));
     }
   }
 }

@@ -11,7 +11,7 @@ import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
-import dev.outfall.formats.decode.Format;
+import dev.outfall.formats.decode.InputReader;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -63,10 +63,12 @@ record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSin
   public Slice readBack() throws IOException {
     StructType columns = layout.partitioning().selection().row();
     List<FileListing.DataFile> files = FileListing.list(layout.root(), layout.format().name());
-    Optional<Format> text = layout.format().textFormat();
-    if (text.isPresent() || files.isEmpty()) {
+    Optional<InputReader> reader = layout.format().reader();
+    if (reader.isPresent() || files.isEmpty()) {
       return new Slice.Splits(
-          files.stream().map(file -> new TextSplit(file, text.orElseThrow(), columns)).toList());
+          files.stream()
+              .map(file -> new WrittenSplit(file, reader.orElseThrow(), columns))
+              .toList());
     }
     // Spark takes a path for a pattern.
     String pattern =

@@ -8,6 +8,8 @@ import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
+import dev.outfall.formats.avro.AvroSchemas;
+import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.parquet.ParquetSchema;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,7 @@ public final class FileSinkConnector implements SinkConnector {
   private static final Option<String> FORMAT =
       Option.of(
               "format",
-              ValueType.oneOf(List.of("json", "csv", "parquet")),
+              ValueType.oneOf(List.of("json", "csv", "parquet", "avro")),
               "The files' format; `json` is JSON Lines.")
           .orElse("json");
 
@@ -57,7 +59,8 @@ public final class FileSinkConnector implements SinkConnector {
 
   @Override
   public String summary() {
-    return "Writes JSON Lines, CSV or Parquet files to a folder; readers see only whole files.";
+    return "Writes JSON Lines, CSV, Parquet or Avro files to a folder; readers see only whole"
+        + " files.";
   }
 
   @Override
@@ -72,13 +75,13 @@ public final class FileSinkConnector implements SinkConnector {
 
   @Override
   public Sink create(SinkContext context) {
-    Layout layout =
-        new Layout(
-            context.locate(context.options().get(PATH)), format(context), Partitioning.of(context));
+    Partitioning partitioning = Partitioning.of(context);
+    FileFormat format = format(context, partitioning.selection().rest());
+    Layout layout = new Layout(context.locate(context.options().get(PATH)), format, partitioning);
     return new FileSink(layout, context::spark);
   }
 
-  private static FileFormat format(SinkContext context) {
+  private static FileFormat format(SinkContext context, Selection stored) {
     Options options = context.options();
     String name = options.get(FORMAT);
     if (name.equals("csv")) {
@@ -94,6 +97,10 @@ public final class FileSinkConnector implements SinkConnector {
     }
     if (name.equals("json")) {
       return new FileFormat.Json();
+    }
+    if (name.equals("avro")) {
+      AvroSchemas.check(context, stored);
+      return new FileFormat.Avro();
     }
     for (StructField column : context.columns().fields()) {
       if (ParquetSchema.hasEmptyStruct(column.dataType())) {

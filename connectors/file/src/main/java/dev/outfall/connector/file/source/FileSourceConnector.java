@@ -23,6 +23,7 @@ public final class FileSourceConnector implements SourceConnector {
     CSV,
     JSON,
     PARQUET,
+    AVRO,
     TEXT
   }
 
@@ -39,6 +40,7 @@ public final class FileSourceConnector implements SourceConnector {
           "jsonl", FileFormat.JSON,
           "ndjson", FileFormat.JSON,
           "parquet", FileFormat.PARQUET,
+          "avro", FileFormat.AVRO,
           "txt", FileFormat.TEXT);
 
   private static final Option<String> PATH =
@@ -54,7 +56,7 @@ public final class FileSourceConnector implements SourceConnector {
           "format",
           ValueType.oneOf(List.of(FileFormat.values())).alias("jsonl", FileFormat.JSON),
           "How the files are written. Required unless `path` ends in `.csv`, `.json`, `.jsonl`,"
-              + " `.ndjson`, `.parquet` or `.txt`, with or without `.gz`.");
+              + " `.ndjson`, `.parquet`, `.avro` or `.txt`, with or without `.gz`.");
   private static final Option<Long> MAX_FILES =
       Option.of("max_files_per_batch", ValueType.wholeNumberFrom(1), "The most files in a batch.")
           .alias("maxFilesPerTrigger")
@@ -88,7 +90,7 @@ public final class FileSourceConnector implements SourceConnector {
 
   @Override
   public String summary() {
-    return "Reads each CSV, JSON, Parquet or text file in a folder once.";
+    return "Reads each CSV, JSON, Parquet, Avro or text file in a folder once.";
   }
 
   @Override
@@ -125,12 +127,16 @@ public final class FileSourceConnector implements SourceConnector {
       context.refuse(
           FORMAT,
           "the option 'format' is needed, since the path's ending names none",
-          "add format = 'csv', 'json', 'parquet' or 'text'");
+          "add format = 'csv', 'json', 'parquet', 'avro' or 'text'");
     }
     return switch (format.orElse(FileFormat.CSV)) {
       case CSV -> new TextFiles(tree, FormatOptions.csv(context));
       case JSON -> new TextFiles(tree, FormatOptions.json(context));
       case TEXT -> new TextFiles(tree, FormatOptions.text(context));
+      case AVRO -> {
+        FormatOptions.refuseOthers(context, "avro", List.of());
+        yield new AvroFiles(tree, context.zone());
+      }
       case PARQUET -> {
         FormatOptions.refuseOthers(context, "parquet", List.of());
         yield new ParquetFiles(tree, context);

@@ -5,19 +5,28 @@ import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.NewColumnsException;
+import dev.outfall.api.source.Slice;
 import dev.outfall.api.source.Split;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.decode.Columns;
-import dev.outfall.formats.decode.Format;
 import dev.outfall.formats.decode.Input;
+import dev.outfall.formats.decode.InputReader;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
 /** One whole file, which must hold what it held when its batch was chosen. */
-record FileSplit(Location location, FileVersion version, Format format, Columns columns)
+record FileSplit(Location location, FileVersion version, InputReader format, Columns columns)
     implements Split {
+  static Slice slice(FileTree tree, List<FileVersion> files, InputReader format, Columns columns) {
+    return new Slice.Splits(
+        files.stream()
+            .map(version -> new FileSplit(tree.locate(version.file()), version, format, columns))
+            .toList());
+  }
+
   @Override
   public long size() {
     return version.file().size();

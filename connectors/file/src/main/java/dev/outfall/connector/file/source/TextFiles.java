@@ -28,9 +28,6 @@ record TextFiles(FileTree tree, Format format) implements FileDecoding {
 
   @Override
   public Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings) {
-    return new Slice.Splits(
-        files.stream()
-            .map(version -> new FileSplit(tree.locate(version.file()), version, format, columns))
-            .toList());
+    return FileSplit.slice(tree, files, format::open, columns);
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.AvroValues;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.server.PythonReaders;
 import java.io.IOException;
@@ -18,9 +19,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
 
-/** A sink's folder, read with Jackson, univocity or pyarrow. */
+/** A sink's folder, read with Jackson, univocity, pyarrow or Avro's own library. */
 record Folder(Path root, String format) implements SinkFixture {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
@@ -51,7 +57,12 @@ record Folder(Path root, String format) implements SinkFixture {
     }
     List<Map<String, Object>> rows = new ArrayList<>();
     for (Path file : files()) {
-      rows.addAll(format.equals("json") ? json(file) : csv(file));
+      rows.addAll(
+          switch (format) {
+            case "json" -> json(file);
+            case "avro" -> avro(file).stream().map(AvroValues::row).toList();
+            default -> csv(file);
+          });
     }
     return rows;
   }
@@ -68,6 +79,8 @@ record Folder(Path root, String format) implements SinkFixture {
             pq.write_table(table.set_column(1, 'name', names), args[0])
             """,
             file.toString());
+      } else if (format.equals("avro")) {
+        tamperWithAvro(file);
       } else {
         Files.writeString(file, Files.readString(file).replace("row 1", "changed"));
       }
@@ -82,6 +95,30 @@ record Folder(Path root, String format) implements SinkFixture {
   @Override
   public Optional<String> unacceptableText() {
     return Optional.of("CAST(X'FF' AS STRING)");
+  }
+
+  @Override
+  public Set<String> refusedColumns() {
+    return format.equals("avro") ? AvroValues.REFUSED_COLUMNS : Set.of();
+  }
+
+  private static List<GenericRecord> avro(Path file) throws IOException {
+    List<GenericRecord> records = new ArrayList<>();
+    try (var reader = new DataFileReader<>(file.toFile(), AvroValues.reader(null))) {
+      reader.forEach(records::add);
+    }
+    return records;
+  }
+
+  private static void tamperWithAvro(Path file) throws IOException {
+    List<GenericRecord> records = avro(file);
+    try (var writer = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())) {
+      writer.create(records.get(0).getSchema(), file.toFile());
+      for (GenericRecord record : records) {
+        record.put("name", record.get("name").toString().replace("row 1", "changed"));
+        writer.append(record);
+      }
+    }
   }
 
   private static List<Map<String, Object>> json(Path file) throws IOException {

@@ -3,8 +3,8 @@ package dev.outfall.connector.file.sink;
 import dev.outfall.api.source.Split;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.decode.Columns;
-import dev.outfall.formats.decode.Format;
 import dev.outfall.formats.decode.Input;
+import dev.outfall.formats.decode.InputReader;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,8 +12,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.types.StructType;
 
-/** Reads one JSON or CSV file back. */
-record TextSplit(FileListing.DataFile file, Format format, StructType columns) implements Split {
+/** Reads one JSON, CSV or Avro file back. */
+record WrittenSplit(FileListing.DataFile file, InputReader format, StructType columns)
+    implements Split {
   @Override
   public long size() {
     return file.size();

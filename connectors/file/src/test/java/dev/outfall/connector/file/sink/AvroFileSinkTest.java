@@ -1,0 +1,12 @@
+package dev.outfall.connector.file.sink;
+
+import dev.outfall.testkit.SinkFixture;
+import dev.outfall.testkit.SinkSuite;
+import dev.outfall.testkit.TestPipeline;
+
+class AvroFileSinkTest extends SinkSuite {
+  @Override
+  protected SinkFixture newDestination(TestPipeline pipeline) {
+    return new Folder(pipeline.folder().resolve("out"), "avro");
+  }
+}
