@@ -10,6 +10,7 @@ public final class BadRowException extends Exception {
   private final String record;
   private final String position;
   private final @Nullable String hint;
+  private final boolean mendable;
 
   /**
    * Describes a bad record.
@@ -20,10 +21,26 @@ public final class BadRowException extends Exception {
    * @param hint an option that would make the record readable, if there is one
    */
   public BadRowException(String reason, String record, String position, @Nullable String hint) {
+    this(reason, record, position, hint, true);
+  }
+
+  private BadRowException(
+      String reason, String record, String position, @Nullable String hint, boolean mendable) {
     super(reason, null, false, false);
     this.record = record;
     this.position = position;
     this.hint = hint;
+    this.mendable = mendable;
+  }
+
+  /** Describes a bad record that nobody can change, such as one in a broker's log. */
+  public static BadRowException beyondMending(
+      String reason, String record, String position, @Nullable String hint) {
+    return new BadRowException(reason, record, position, hint, false);
+  }
+
+  public boolean isMendable() {
+    return mendable;
   }
 
   public String reason() {

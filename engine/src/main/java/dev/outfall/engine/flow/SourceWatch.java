@@ -36,8 +36,8 @@ public record SourceWatch(
       public void reject(BadRowException bad) throws IOException {
         if (!keepsDeadLetters) {
           String wayOut =
-              "mend the record and run again, or set on_error = 'dead_letter' on the source to set"
-                  + " such rows aside";
+              (bad.isMendable() ? "mend the record and run again, or " : "")
+                  + "set on_error = 'dead_letter' on the source to set such rows aside";
           throw new RefusedException(
               bad.position() + ": " + bad.reason(),
               bad.hint().map(hint -> hint + "; or " + wayOut).orElse(wayOut));
