@@ -20,4 +20,12 @@ public interface ReadBack {
   default Optional<String> whyIncomplete() throws Exception {
     return Optional.empty();
   }
+
+  /**
+   * Says why a row may rightly read back with other values than it was given, if one may. As many
+   * rows with other values are then no proof of a fault.
+   */
+  default Optional<String> whyInexact() {
+    return Optional.empty();
+  }
 }

@@ -14,6 +14,7 @@ import dev.outfall.engine.plan.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -101,6 +102,13 @@ public final class Verifier {
       Verdict verdict =
           compare(
               name, all, new Contents(workspace.spark(), readable, all.columns(), all.upsertKey()));
+      Optional<String> inexact = readable.whyInexact();
+      if (verdict.verdict() == Verdict.Result.DIFFERS
+          && Objects.equals(verdict.found(), verdict.expected())
+          && inexact.isPresent()) {
+        return Verdict.unknown(
+            name, own.expected(), "some values differ, perhaps because " + inexact.get(), false);
+      }
       return verdict.verdict() == Verdict.Result.DIFFERS && isAhead(sink, all)
           ? Verdict.unknown(name, own.expected(), "a run delivered to it while it was read", false)
           : verdict;
