@@ -2,6 +2,8 @@ package dev.outfall.formats.encode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.outfall.api.option.Option;
+import dev.outfall.api.option.ValueType;
 import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Values;
@@ -14,6 +16,19 @@ import org.apache.spark.sql.types.StructField;
  * and a nested value is its JSON.
  */
 public final class CsvRowEncoder implements RowEncoder {
+  /** The option that gives a sink's delimiter. */
+  public static final Option<String> DELIMITER =
+      Option.of(
+              "delimiter",
+              ValueType.TEXT
+                  .alias("\\t", "\t")
+                  .where(
+                      "one character other than a quote or a line break",
+                      text -> text.length() == 1 && !"\"\r\n".contains(text)),
+              "CSV: the character between fields; `\\t` is a tab.")
+          .alias("sep")
+          .orElse(",");
+
   private interface Cell {
     void write(Values row, int index);
   }

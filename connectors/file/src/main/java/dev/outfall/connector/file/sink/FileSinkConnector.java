@@ -9,6 +9,7 @@ import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.formats.avro.AvroSchemas;
+import dev.outfall.formats.encode.CsvRowEncoder;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.parquet.ParquetSchema;
 import java.util.List;
@@ -40,17 +41,7 @@ public final class FileSinkConnector implements SinkConnector {
       Option.of("header", ValueType.BOOLEAN, "CSV: whether each file starts with the column names.")
           .orElse("true");
 
-  private static final Option<String> DELIMITER =
-      Option.of(
-              "delimiter",
-              ValueType.TEXT
-                  .alias("\\t", "\t")
-                  .where(
-                      "one character other than a quote or a line break",
-                      text -> text.length() == 1 && !"\"\r\n".contains(text)),
-              "CSV: the character between fields; `\\t` is a tab.")
-          .alias("sep")
-          .orElse(",");
+  private static final Option<String> DELIMITER = CsvRowEncoder.DELIMITER;
 
   @Override
   public String name() {
