@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -15,6 +16,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.ProducerFencedException;
@@ -91,7 +93,9 @@ final class Failures {
           error);
     } else if (cause instanceof InvalidConfigurationException
         || cause instanceof InvalidTopicException
+        || cause instanceof InvalidRecordException
         || cause instanceof InvalidPartitionsException
+        || cause instanceof InvalidReplicationFactorException
         || cause instanceof PolicyViolationException
         || cause instanceof UnsupportedVersionException
         || cause instanceof UnsupportedForMessageFormatException

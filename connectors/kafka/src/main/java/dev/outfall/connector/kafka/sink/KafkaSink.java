@@ -1,0 +1,171 @@
+package dev.outfall.connector.kafka.sink;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.LiveSink;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.ShardTransaction;
+import dev.outfall.api.sink.Terms;
+import dev.outfall.api.source.Slice;
+import dev.outfall.connector.kafka.client.Topics;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** One declared sink. Its copies in tasks share their producers through {@link LanePool}. */
+final class KafkaSink implements LiveSink, ReadBack {
+  private final UUID identity = UUID.randomUUID();
+  private final Destination destination;
+  private final Layout layout;
+  private transient @Nullable Consumer<String> console;
+  private transient @Nullable Topics topics;
+
+  KafkaSink(Destination destination, Layout layout, Consumer<String> console) {
+    this.destination = destination;
+    this.layout = layout;
+    this.console = console;
+  }
+
+  Destination destination() {
+    return destination;
+  }
+
+  @Override
+  public Terms terms() {
+    return destination.terms().withOrderBy(layout.keyNames());
+  }
+
+  @Override
+  public void fence(FlowId flow) throws InterruptedException {
+    if (destination.transactional()) {
+      new Fencing(destination, topics(), flow).fence();
+    }
+  }
+
+  @Override
+  public Map<Integer, Receipt> receipts(FlowId flow) {
+    if (!destination.transactional()) {
+      return Map.of();
+    }
+    ReceiptTopic receipts = new ReceiptTopic(destination, flow);
+    Optional<String> topicId =
+        destination.topic() == null
+            ? Optional.of("")
+            : topics().describe(destination.topic()).map(topic -> Target.idOf(destination, topic));
+    return topicId.isPresent() && receipts.exists(topics())
+        ? receipts.read(topics(), topicId.get())
+        : Map.of();
+  }
+
+  @Override
+  public void prepare(FlowId flow) throws IOException, InterruptedException {
+    if (destination.transactional()) {
+      new ReceiptTopic(destination, flow).prepare(topics());
+    }
+    String topic = destination.topic();
+    if (topic != null) {
+      if (Target.ensure(destination, topics(), topic).isCompacted() && !layout.hasKey()) {
+        throw new RefusedException(
+            "the topic '" + topic + "' is compacted, and so takes no record without a key",
+            "set primary_key, or change the topic's cleanup.policy to 'delete'");
+      }
+      // This registers Avro's schemas, so one that is incompatible stops the sink here.
+      RecordEncoder unused = new RecordEncoder(layout, topic);
+    }
+    if (console != null && !layout.leftOut().isEmpty()) {
+      console.accept("sink '" + flow.sink() + "': " + whatIsLeftOut());
+      console = null;
+    }
+  }
+
+  @Override
+  public ShardTransaction begin(FlowId flow, int lane) {
+    return new KafkaTransaction(destination, layout, new LanePool.Key(identity, flow, lane));
+  }
+
+  @Override
+  public Slice readBack() {
+    if (destination.topic() == null) {
+      throw new RefusedException(
+          "cannot read back rows that name their own topics", "read the topics with a source");
+    }
+    List<TopicPartition> partitions =
+        topics().describe(destination.topic()).map(Topics::partitions).orElse(List.of());
+    Map<TopicPartition, Long> ends =
+        topics().offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+    return new Slice.Splits(
+        partitions.stream()
+            .map(part -> new PartitionSplit(destination, layout, part, ends.getOrDefault(part, 0L)))
+            .filter(split -> split.end() > 0)
+            .toList());
+  }
+
+  @Override
+  public Optional<String> whyIncomplete() throws InterruptedException {
+    if (destination.topic() == null) {
+      return Optional.of("its rows name their own topics, of which no list is kept");
+    } else if (!layout.leftOut().isEmpty()) {
+      return Optional.of(whatIsLeftOut());
+    }
+    Target target = Target.find(destination, topics(), destination.topic()).orElse(null);
+    if (target == null) {
+      return Optional.empty();
+    } else if (target.isCompacted() && !destination.upserts()) {
+      return Optional.of("the topic is compacted, so it keeps only each key's last record");
+    } else if (topics()
+        .offsets(target.partitions(), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+        .values()
+        .stream()
+        .anyMatch(start -> start > 0)) {
+      return Optional.of("the topic's oldest records have expired, or were deleted");
+    }
+    return CommittedRecords.settle(topics(), target.partitions())
+        ? Optional.empty()
+        : Optional.of(
+            "an open transaction hides the topic's latest records: run the pipeline, then verify"
+                + " again");
+  }
+
+  @Override
+  public Optional<String> whyInexact() {
+    return Optional.ofNullable(layout.headers())
+        .map(
+            headers ->
+                "column '%s' reads back as null where it was empty%s"
+                    .formatted(
+                        headers.name(),
+                        destination.transactional()
+                            ? ""
+                            : ", and without its own " + Layout.ID_HEADER));
+  }
+
+  @Override
+  public void close() {
+    LanePool.release(identity);
+    if (topics != null) {
+      topics.close();
+      topics = null;
+    }
+  }
+
+  private String whatIsLeftOut() {
+    return "records leave out the columns that say where a row was read ("
+        + String.join(", ", layout.leftOut())
+        + "); select only key, value and headers to let 'verify' compare them";
+  }
+
+  private Topics topics() {
+    if (topics == null) {
+      topics = new Topics(destination.cluster());
+    }
+    return topics;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.outfall.connector.kafka.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.Split;
+import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.message.BadMessageException;
+import dev.outfall.formats.message.MessageDecoder;
+import dev.outfall.formats.message.MessageText;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * Reads one partition back into the sink's columns.
+ *
+ * @param end the offset at which to stop
+ */
+record PartitionSplit(Destination destination, Layout layout, TopicPartition partition, long end)
+    implements Split {
+  /** Kafka tells no partition's size without further rights, and a rough one will do. */
+  private static final int TYPICAL_RECORD_BYTES = 100;
+
+  @Override
+  public long size() {
+    return end * TYPICAL_RECORD_BYTES;
+  }
+
+  @Override
+  public SplitReader open(Consumer<String> warnings) {
+    MessageDecoder values =
+        layout.encoding().reading(partition.topic()).decoder(layout.value(), warnings);
+    SeenIds seen = new SeenIds();
+    CommittedRecords records = new CommittedRecords(destination.cluster(), partition, end);
+    return new SplitReader() {
+      @Override
+      public boolean next(RowBuilder row) throws BadRowException, IOException {
+        for (var record = records.next(); record != null; record = records.next()) {
+          Header id =
+              destination.transactional() ? null : record.headers().lastHeader(Layout.ID_HEADER);
+          if (id == null || id.value() == null || seen.add(new String(id.value(), UTF_8))) {
+            decode(record, values, row);
+            return true;
+          }
+        }
+        return false;
+      }
+
+      @Override
+      public void close() {
+        records.close();
+      }
+    };
+  }
+
+  private void decode(ConsumerRecord<byte[], byte[]> record, MessageDecoder values, RowBuilder row)
+      throws BadRowException, IOException {
+    boolean unchanged = layout.encoding() instanceof Encoding.Unchanged;
+    try {
+      if (record.value() != null) {
+        values.decode(record.value(), row);
+      } else if (!unchanged) {
+        throw new BadMessageException("the record is a tombstone", null);
+      }
+    } catch (BadMessageException e) {
+      throw new BadRowException(
+          e.reason(),
+          record.value() == null ? "" : MessageText.raw(record.value()),
+          "partition " + record.partition() + ", offset " + record.offset(),
+          null);
+    }
+    if (unchanged
+        && layout.hasKey()
+        && record.key() != null
+        && !layout.key().equals(layout.value())) {
+      row.setBytes(layout.key().positions().get(0), record.key());
+    }
+    if (layout.headers() != null) {
+      layout.headers().decode(ownHeaders(record), row);
+    }
+  }
+
+  /** Takes away the headers that the sink put after the row's own. */
+  private List<Header> ownHeaders(ConsumerRecord<byte[], byte[]> record) {
+    List<Header> headers = new ArrayList<>(List.of(record.headers().toArray()));
+    Set<String> added = new HashSet<>(layout.constantHeaders().keySet());
+    if (!destination.transactional()) {
+      added.add(Layout.ID_HEADER);
+    }
+    while (!headers.isEmpty() && added.remove(headers.get(headers.size() - 1).key())) {
+      headers.remove(headers.size() - 1);
+    }
+    return headers;
+  }
+}
