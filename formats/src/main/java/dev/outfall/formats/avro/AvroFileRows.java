@@ -153,10 +153,11 @@ public final class AvroFileRows implements SplitReader {
         // The library expands a schema in full, so it gets only those of a size that can be
         // inferred.
         AvroTypes.columns(blocks.schema());
-        return GenericData.get()
-            .toString(
-                new GenericDatumReader<>(blocks.schema())
-                    .read(null, DecoderFactory.get().binaryDecoder(record, null)));
+        // Its fast reader would construct whatever class a schema names in "java-class".
+        GenericData data = new GenericData().setFastReaderEnabled(false);
+        return data.toString(
+            new GenericDatumReader<>(blocks.schema(), blocks.schema(), data)
+                .read(null, DecoderFactory.get().binaryDecoder(record, null)));
       } catch (BadValueException | RuntimeException e) {
         return Base64.getEncoder().encodeToString(record);
       }

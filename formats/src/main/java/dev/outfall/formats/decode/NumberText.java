@@ -54,8 +54,10 @@ final class NumberText {
           text, "is not a whole number", "declare the column as a decimal, such as DECIMAL(38,9)");
     }
     if (value.signum() != 0 && text.endsWith(point + "000")) {
-      throw BadValueException.of(
-          text, "may have a thousands separator", "write whole numbers with digits alone");
+      throw new BadValueException(
+          BadValueException.quote(text) + " may have a thousands separator",
+          "write whole numbers with digits alone",
+          RecordDecoder.AS_STRING);
     }
     try {
       return value.longValueExact();
@@ -192,11 +194,11 @@ final class NumberText {
           "if it marks the decimals of a CSV file, set decimal_separator = '" + other + "'");
     }
     if (text.length() <= Limits.NUMBER_CHARS && GROUPED.matcher(text).matches()) {
-      return BadValueException.of(
-          text,
-          "is not a valid " + type.sql(),
-          "write numbers without thousands separators, or declare the column as STRING and use"
-              + " to_number() in a query");
+      String asString = "declare the column as STRING and use to_number() in a query";
+      return new BadValueException(
+          BadValueException.quote(text) + " is not a valid " + type.sql(),
+          "write numbers without thousands separators, or " + asString,
+          asString);
     }
     return BadValueException.of(text, "is not a valid " + type.sql(), null);
   }

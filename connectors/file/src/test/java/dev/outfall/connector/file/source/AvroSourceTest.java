@@ -81,6 +81,24 @@ class AvroSourceTest {
   }
 
   @Test
+  void constructsNoClassThatAFilesSchemaNames() throws IOException {
+    Schema schema =
+        SchemaBuilder.record("R")
+            .fields()
+            .name("v")
+            .type()
+            .stringBuilder()
+            .prop("java-class", "java.math.BigInteger")
+            .endString()
+            .noDefault()
+            .endRecord();
+    pipeline.write("in/a.avro", file(schema, "null", List.of(List.of("007"))));
+    source("(v INT)").run().succeeded();
+    assertThat(pipeline.lines("SELECT record FROM dead_letters"))
+        .containsExactly("{\"v\": \"007\"}");
+  }
+
+  @Test
   void refusesAFileThatIsCutOffOrNotAvro() throws IOException {
     byte[] whole = file(ORDERS, "null", List.of(List.of(1L, "north"), List.of(2L, "south")));
     for (int lost : List.of(1, 16, 20, 33, 40)) {
