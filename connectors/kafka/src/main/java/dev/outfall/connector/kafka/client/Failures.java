@@ -72,18 +72,18 @@ final class Failures {
       return new OutageException(
           "cannot find the host of " + cluster, "check its spelling and the network", error);
     } else if (cause instanceof SslAuthenticationException) {
-      return new RefusedException(
+      return new OutageException(
           "the TLS handshake with " + cluster + " failed: " + text(innermost(cause)),
           "check that 'kafka.ssl.truststore.location' holds the authority of its certificate, and"
               + " that the certificate names this host",
           error);
     } else if (cause instanceof AuthenticationException) {
-      return new RefusedException(
+      return new OutageException(
           cluster + " refused the login: " + reason,
           "check the credentials, 'kafka.sasl.mechanism' and 'kafka.security.protocol'",
           error);
     } else if (cause instanceof AuthorizationException denial) {
-      return new RefusedException(cluster + " denied access: " + reason, grant(denial), error);
+      return new OutageException(cluster + " denied access: " + reason, grant(denial), error);
     } else if (cause instanceof ProducerFencedException
         || cause instanceof InvalidProducerEpochException) {
       return new OutageException(

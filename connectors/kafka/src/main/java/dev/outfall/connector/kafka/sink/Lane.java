@@ -5,6 +5,7 @@ import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.connector.kafka.client.Topics;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * writes that receipt fences this producer first, which then commits nothing more.
  */
 final class Lane implements AutoCloseable {
+  private static final Duration BETWEEN_TOPIC_CHECKS = Duration.ofSeconds(2);
+
   private final Destination destination;
   private final ReceiptTopic receipts;
   private final int number;
@@ -29,6 +32,7 @@ final class Lane implements AutoCloseable {
   private @Nullable Topics topics;
   private @Nullable Receipt receipt;
   private List<Long> epoch = List.of();
+  private long topicCheckedAt = System.nanoTime();
 
   /** Makes the producer, which does nothing until {@link #take}. */
   Lane(Destination destination, FlowId flow, int number) {
@@ -67,8 +71,23 @@ final class Lane implements AutoCloseable {
    */
   boolean isStillHeld() {
     return !destination.transactional()
-        || !destination.lanesMove()
-        || (!epoch.isEmpty() && epoch.equals(currentEpoch()));
+        || (hasSameTopic()
+            && (!destination.lanesMove() || (!epoch.isEmpty() && epoch.equals(currentEpoch()))));
+  }
+
+  /** A producer would go on quietly in a topic that was deleted and made again. */
+  private boolean hasSameTopic() {
+    String topic = destination.topic();
+    if (topic == null
+        || topicId.isEmpty()
+        || System.nanoTime() - topicCheckedAt < BETWEEN_TOPIC_CHECKS.toNanos()) {
+      return true;
+    }
+    topicCheckedAt = System.nanoTime();
+    return topics()
+        .describe(topic)
+        .filter(found -> Target.idOf(destination, found).equals(topicId))
+        .isPresent();
   }
 
   Optional<Receipt> receipt() {

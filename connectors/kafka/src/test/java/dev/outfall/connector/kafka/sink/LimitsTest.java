@@ -2,6 +2,7 @@ package dev.outfall.connector.kafka.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.TestPipeline;
@@ -140,7 +141,7 @@ class LimitsTest extends SinkCase {
                 "kafka.sasl.password",
                 topic.server.password())));
 
-    assertThat(pipeline.run().refused()).contains("denied access", topic.name);
+    assertThat(pipeline.run().failed(Failure.Kind.OUTAGE)).contains("denied access", topic.name);
     allow(ResourceType.TOPIC, topic.name, AclOperation.WRITE);
     pipeline.run().succeeded();
 

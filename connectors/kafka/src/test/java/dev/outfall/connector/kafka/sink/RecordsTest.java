@@ -1,13 +1,16 @@
 package dev.outfall.connector.kafka.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.outfall.engine.fault.Step;
 import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.Outcome;
+import dev.outfall.testkit.TestPipeline;
 import dev.outfall.testkit.server.SchemaRegistryStandIn;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -148,6 +151,26 @@ class RecordsTest extends SinkCase {
     assertThat(pipeline.lines("SELECT count(*), count(DISTINCT value) FROM s"))
         .containsExactly("20|20");
     assertUnknown("column 'headers' reads back");
+  }
+
+  @Test
+  void passesRecordsOnInRealTimeWithIds() throws Exception {
+    TestTopic input = new TestTopic().create(1, Map.of());
+    pipeline.sql(
+        """
+        CREATE SOURCE raw WITH (connector = 'kafka', brokers = '%1$s', topic = '%2$s');
+        CREATE SINK s FROM raw WITH (connector = 'kafka', brokers = '%1$s', topic = '%3$s',
+                                     format = 'bytes', trigger = 'real_time')
+        """
+            .formatted(topic.server.brokers(), input.name, topic.name));
+
+    try (TestPipeline.Running running = pipeline.start()) {
+      topic.server.kcat().produce(input.name, List.of("k:v"), "-K:");
+      await().atMost(Duration.ofSeconds(30)).until(() -> !topic.read("%s").isEmpty());
+      running.stop().succeeded();
+    }
+
+    assertThat(topic.read("%k %s %h")).singleElement().asString().startsWith("k v outfall-id=");
   }
 
   @Test
