@@ -143,4 +143,20 @@ class StatefulTest {
     pipeline.run().succeeded();
     assertThat(pipeline.status("rare").committed()).isEqualTo(50);
   }
+
+  @Test
+  void anEditWaitsUntilAnInterruptedBatchHasRebuiltItsState() throws Exception {
+    String sql =
+        EVENTS
+            + "CREATE SINK n AS SELECT count(*) AS n FROM numbers WHERE id >= LEAST WITH (connector"
+            + " = 'memory', output_mode = 'complete');";
+    TestPipeline pipeline = new TestPipeline(folder).set("ROWS", 20).sql(sql.replace("LEAST", "0"));
+    pipeline.run(Fault.crash(Step.AFTER_MANIFEST, 2)).failed(Failure.Kind.BUG);
+
+    assertThat(pipeline.sql(sql.replace("LEAST", "25")).run().refused()).contains("once as it was");
+    pipeline.sql(sql.replace("LEAST", "0")).run().succeeded();
+    pipeline.set("ROWS", 30).sql(sql.replace("LEAST", "25")).run().succeeded();
+
+    assertThat(pipeline.lines("SELECT * FROM n")).containsExactly("25");
+  }
 }

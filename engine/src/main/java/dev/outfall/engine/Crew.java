@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -88,7 +89,7 @@ final class Crew {
 
   private Team team(PlannedSink sink, boolean readsSources) throws IOException {
     Doorbell doorbell = new Doorbell();
-    List<FlowRunner> flows = new ArrayList<>();
+    Map<PlannedFlow, Outbox> own = new LinkedHashMap<>();
     List<Outbox> outboxes =
         new ArrayList<>(
             Outbox.open(
@@ -99,15 +100,22 @@ final class Crew {
       Outbox outbox = Outbox.open(flow.folder());
       new Checkpoint(flow.folder().checkpoint()).check(outbox.lastBatch());
       outboxes.add(outbox);
-      if (readsSources) {
-        flows.add(new FlowRunner(flow, sink, outbox, doorbell, run));
-      }
+      own.put(flow, outbox);
     }
     for (Outbox outbox : outboxes) {
       outbox.recover();
     }
     run.board().addSink(sink.factory().key(), sink.terms().guarantee());
-    return new Team(new Courier(sink, outboxes, doorbell, run), flows);
+    Courier courier = new Courier(sink, outboxes, doorbell, run);
+    return new Team(
+        courier,
+        own.entrySet().stream()
+            .filter(unused -> readsSources)
+            .map(
+                flow ->
+                    new FlowRunner(
+                        flow.getKey(), sink, flow.getValue(), doorbell, courier::isReady, run))
+            .toList());
   }
 
   /** One destination that is out of step casts doubt on the storage, so none is written to. */

@@ -2,7 +2,6 @@ package dev.outfall.testkit;
 
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
-import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
@@ -18,28 +17,19 @@ import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.api.sink.Terms;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.Period;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * A sink that commits as a transactional broker does, in memory: beginning fences every earlier
  * transaction of the lane instead of waiting for it, and a bad record costs the whole transaction.
- * It shows that such a commit fits the interface; it is no test of a real broker.
+ * It lets the engine's own tests switch a destination off, and takes only numbers and text.
  */
 final class FakeBroker implements SinkConnector {
   private static final Option<String> TOPIC =
@@ -154,44 +144,10 @@ final class FakeBroker implements SinkConnector {
     return fields;
   }
 
-  private static List<Object> list(DataType type, Values values) {
-    return IntStream.range(0, values.size()).mapToObj(i -> value(type, values, i)).toList();
-  }
-
   private static Object value(DataType type, Values values, int i) {
     if (values.isNull(i)) {
       return null;
     }
-    return switch (Kind.of(type)) {
-      case BOOLEAN -> values.getBoolean(i);
-      case BYTE, SHORT, INT, LONG -> values.getLong(i);
-      case FLOAT -> values.getFloat(i);
-      case DOUBLE -> values.getDouble(i);
-      case DECIMAL -> values.getDecimal(i);
-      case STRING -> values.getString(i);
-      case BINARY -> {
-        Bytes bytes = values.getBytes(i);
-        yield Arrays.copyOfRange(bytes.array(), bytes.offset(), bytes.offset() + bytes.length());
-      }
-      case DATE -> LocalDate.ofEpochDay(values.getLong(i));
-      case TIMESTAMP -> Instant.EPOCH.plus(micros(values.getLong(i)));
-      case TIMESTAMP_NTZ -> LocalDate.EPOCH.atStartOfDay().plus(micros(values.getLong(i)));
-      case YEAR_MONTH_INTERVAL -> Period.ofMonths((int) values.getLong(i));
-      case DAY_TIME_INTERVAL -> micros(values.getLong(i));
-      case ARRAY -> list(((ArrayType) type).elementType(), values.getArray(i));
-      case STRUCT -> struct((StructType) type, values.getStruct(i));
-      case MAP -> {
-        Map<Object, Object> map = new HashMap<>();
-        Iterator<Object> entries =
-            list(((MapType) type).valueType(), values.getMapValues(i)).iterator();
-        list(((MapType) type).keyType(), values.getMapKeys(i))
-            .forEach(key -> map.put(key, entries.next()));
-        yield map;
-      }
-    };
-  }
-
-  private static Duration micros(long amount) {
-    return Duration.of(amount, java.time.temporal.ChronoUnit.MICROS);
+    return Kind.of(type) == Kind.STRING ? values.getString(i) : values.getLong(i);
   }
 }

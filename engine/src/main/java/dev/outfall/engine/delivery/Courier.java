@@ -50,7 +50,7 @@ public final class Courier implements AutoCloseable {
   /** What the destination holds for each flow; forgotten after any failure, and then read again. */
   private final Map<Outbox, Map<Integer, Receipt>> held = new HashMap<>();
 
-  private boolean prepared;
+  private volatile boolean prepared;
   private volatile boolean flowsEnded;
   private volatile @Nullable Instant stopBy;
 
@@ -109,6 +109,11 @@ public final class Courier implements AutoCloseable {
         }
       }
     }
+  }
+
+  /** Tells whether the destination was found to be in step, and has been made ready. */
+  public boolean isReady() {
+    return prepared;
   }
 
   /** Says that no more batches will be sealed. */
@@ -178,6 +183,7 @@ public final class Courier implements AutoCloseable {
         run.observer().reached(Step.AFTER_PREPARE, id(outbox));
       }
       prepared = true;
+      doorbell.ring();
     }
   }
 

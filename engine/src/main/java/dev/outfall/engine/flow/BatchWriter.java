@@ -22,8 +22,9 @@ interface BatchWriter {
   static void requireNoShuffle(Dataset<Row> rows, String why) {
     if (Frames.shuffles(rows)) {
       throw new RefusedException(
-          "Spark would shuffle the rows for a join or subquery, " + why,
-          "add the hint /*+ BROADCAST(name) */ for the side that is no stream");
+          "Spark would shuffle the rows for a join, subquery or repartitioning, " + why,
+          "do not repartition them, and add the hint /*+ BROADCAST(name) */ for a side that is no"
+              + " stream");
     }
   }
 }

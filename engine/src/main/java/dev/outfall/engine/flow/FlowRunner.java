@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
@@ -29,9 +30,12 @@ import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps one flow's query running: starts it where the outbox ends, and again after an outage. */
 public final class FlowRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(FlowRunner.class);
   private static final Duration STOP_CHECK = Duration.ofMillis(50);
 
   private final PlannedFlow flow;
@@ -39,12 +43,19 @@ public final class FlowRunner {
   private final Outbox outbox;
   private final Doorbell doorbell;
   private final RunContext run;
+  private final BooleanSupplier sinkIsReady;
   private final Backoff backoff;
   private volatile boolean stopping;
   private @Nullable Pace pace;
 
   public FlowRunner(
-      PlannedFlow flow, PlannedSink sink, Outbox outbox, Doorbell doorbell, RunContext run) {
+      PlannedFlow flow,
+      PlannedSink sink,
+      Outbox outbox,
+      Doorbell doorbell,
+      BooleanSupplier sinkIsReady,
+      RunContext run) {
+    this.sinkIsReady = sinkIsReady;
     this.flow = flow;
     this.sink = sink;
     this.outbox = outbox;
@@ -64,6 +75,9 @@ public final class FlowRunner {
         runQuery();
         break;
       } catch (Throwable e) {
+        if (stopping) {
+          LOG.info("Flow {} ended while it was being stopped", flow.name(), e);
+        }
         Optional<GrownColumns> grown = Failure.cause(e, GrownColumns.class);
         if (grown.isPresent()) {
           return Map.of(grown.get().source(), grown.get().columns());
@@ -98,6 +112,12 @@ public final class FlowRunner {
   private void runQuery() throws Exception {
     long generation = recover();
     if (sink.factory().trigger().realTime()) {
+      while (!doorbell.await(Duration.ofMinutes(1), () -> stopping || sinkIsReady.getAsBoolean())) {
+        // Rows in real time pass the courier by, so they wait until it has checked the destination.
+      }
+      if (stopping) {
+        return;
+      }
       try (ShardSink live = (ShardSink) sink.factory().create(sink.columns())) {
         runQuery(new LiveSending(flow, sink, live, run, generation), generation);
       }

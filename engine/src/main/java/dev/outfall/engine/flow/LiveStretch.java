@@ -61,7 +61,7 @@ final class LiveStretch implements Stretch {
 
   @Override
   public SliceRows rows(SparkSession spark, StructType columns, SourceWatch watch) {
-    return SliceRows.ofTasks(spark, splits.stream().map(List::of).toList(), columns, watch);
+    return SliceRows.ofTasks(spark, splits, columns, watch);
   }
 
   @Override

@@ -63,6 +63,9 @@ record ShardSealing(PlannedFlow flow, PlannedSink sink) implements BatchWriter {
   }
 
   private List<KeyedShardWriter.LaneFile> writeByKey(Dataset<Row> rows, Location folder) {
+    if (flow.statefulOperators().isEmpty()) {
+      BatchWriter.requireNoShuffle(rows, "and so lose the order of a key's rows");
+    }
     // A batch that is small enough for one task is not worth a second transaction either.
     int tasks =
         Math.min(Frames.parts(rows), rows.sparkSession().sparkContext().defaultParallelism());

@@ -1,6 +1,8 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Output;
 import dev.outfall.engine.storage.Records;
@@ -27,7 +29,16 @@ final class Edits {
           flow.folder()
               .record()
               .orElseThrow(() -> Records.damaged(flow.folder().root(), "flow.json is missing"));
-      checkQuery(stored, flow.record(stored.generation()));
+      FlowRecord planned = flow.record(stored.generation());
+      checkQuery(stored, planned);
+      if (stored.stateFeeders() != planned.stateFeeders()
+          && new Checkpoint(flow.folder().checkpoint()).lastCommitted()
+              < Outbox.open(flow.folder()).lastBatch()) {
+        throw new RefusedException(
+            "its last batch was interrupted, and the edited query would rebuild another state from"
+                + " it",
+            "run the pipeline once as it was, and then make the edit");
+      }
     }
     Optional<Output> sealed = sink.sealedOutput();
     if (sealed.isPresent() && !describe(sealed.get()).equals(describe(flow.output()))) {

@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.spark.StateLayout;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Output;
@@ -33,6 +34,7 @@ public record PlannedFlow(
             .map(source -> new FlowRecord.Input(source.key(), source.identity()))
             .toList(),
         statefulOperators,
+        StateLayout.feeders(query),
         output);
   }
 }

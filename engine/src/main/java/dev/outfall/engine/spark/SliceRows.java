@@ -8,6 +8,7 @@ import dev.outfall.api.source.Split;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.engine.fault.Failure;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -48,12 +49,7 @@ public final class SliceRows {
                   (part, rows) -> new Checked(rows, columns, observer, part), false));
     }
     int cores = spark.sparkContext().defaultParallelism();
-    return ofTasks(spark, pack(((Slice.Splits) slice).splits(), cores), columns, observer);
-  }
-
-  /** Reads each list of splits in a task of its own. */
-  public static SliceRows ofTasks(
-      SparkSession spark, List<List<Split>> tasks, StructType columns, ReadObserver observer) {
+    List<List<Split>> tasks = pack(((Slice.Splits) slice).splits(), cores);
     if (tasks.isEmpty()) {
       return empty(spark);
     }
@@ -62,6 +58,21 @@ public final class SliceRows {
             .parallelize(tasks, tasks.size())
             .mapPartitionsWithIndex(
                 (part, splits) -> new Decoded(splits.next(), columns, observer, part), false));
+  }
+
+  /** Reads each split in a task of its own. The splits may hold accumulators. */
+  public static SliceRows ofTasks(
+      SparkSession spark, List<Split> splits, StructType columns, ReadObserver observer) {
+    // Spark collects an accumulator that is in a task's function, but not one in its partition.
+    return splits.isEmpty()
+        ? empty(spark)
+        : new SliceRows(
+            JavaSparkContext.fromSparkContext(spark.sparkContext())
+                .parallelize(Collections.nCopies(splits.size(), 0), splits.size())
+                .mapPartitionsWithIndex(
+                    (part, unused) ->
+                        new Decoded(List.of(splits.get(part)), columns, observer, part),
+                    false));
   }
 
   public Dataset<Row> frame(SparkSession spark, StructType columns) {

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,7 +41,9 @@ public final class StateLayout {
     Map<ExprId, String> spellings = new HashMap<>();
     stateful(written)
         .flatMap(StateLayout::functions)
-        .forEach(function -> spellings.put(function.resultId(), typed(function)));
+        .forEach(
+            function ->
+                spellings.put(function.resultId(), typed(function) + inputs(function, written)));
     org.apache.spark.sql.classic.SparkSession spark =
         (org.apache.spark.sql.classic.SparkSession) query.sparkSession();
     LogicalPlan optimized =
@@ -51,6 +54,17 @@ public final class StateLayout {
         .filter(values -> !values.isEmpty())
         .forEach(values -> layout.add("keeping " + String.join(", ", values)));
     return List.copyOf(layout);
+  }
+
+  /** Returns a number that changes with the steps that feed the state; 0 for a stateless query. */
+  public static int feeders(Dataset<Row> query) {
+    return stateful(Plans.inlined(query))
+        .flatMap(operator -> Plans.nodes(operator).stream())
+        .flatMap(node -> Plans.list(node.expressions()).stream())
+        // A source may have gained columns that are only passed on.
+        .filter(expression -> !(expression instanceof Attribute))
+        .map(expression -> spell(expression).replaceAll("_\\d+", ""))
+        .reduce(0, (hash, text) -> 31 * hash + text.hashCode(), Integer::sum);
   }
 
   /** Spells an expression as SQL, without the names of the relations that its columns are from. */
@@ -77,7 +91,37 @@ public final class StateLayout {
     return (operator instanceof Join join ? join.joinType().sql() + " JOIN" : operator.nodeName())
         + key.stream()
             .map(part -> Plans.isWindow(part) ? window((Attribute) part, operator) : typed(part))
-            .collect(Collectors.joining(", ", "(", ")"));
+            .collect(Collectors.joining(", ", "(", ")"))
+        + watermarks(operator);
+  }
+
+  /**
+   * Without its watermark, an operator would start a group afresh that it has closed and forgotten.
+   */
+  private static String watermarks(LogicalPlan operator) {
+    Stream<Expression> key =
+        operator instanceof Aggregate aggregate
+            ? Plans.list(aggregate.groupingExpressions()).stream()
+            : Plans.parts(operator);
+    return key.filter(Plans::isEventTime)
+        .distinct()
+        .map(time -> " with a watermark on " + spell(time))
+        .collect(Collectors.joining());
+  }
+
+  /** Tells apart equal functions of columns that have one name in two streams. */
+  private static String inputs(AggregateExpression function, LogicalPlan plan) {
+    List<LogicalPlan> streams =
+        Plans.nodes(plan).stream()
+            .filter(node -> node.isStreaming() && node.children().isEmpty())
+            .toList();
+    return IntStream.range(0, streams.size())
+        .filter(
+            i ->
+                streams.size() > 1
+                    && function.references().exists(streams.get(i).outputSet()::contains))
+        .mapToObj(i -> " of input " + (i + 1))
+        .collect(Collectors.joining());
   }
 
   private static List<String> describeValues(LogicalPlan operator, Map<ExprId, String> spellings) {

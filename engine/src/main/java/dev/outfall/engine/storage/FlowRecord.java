@@ -9,9 +9,14 @@ import java.util.List;
  * @param generation tells this checkpoint's receipts from those of any other
  * @param inputs in the order of the checkpoint's positions
  * @param statefulOperators described well enough to tell when their stored state no longer fits
+ * @param stateFeeders a hash of the steps before them, which a replay must not find changed
  */
 public record FlowRecord(
-    long generation, List<Input> inputs, List<String> statefulOperators, Output output) {
+    long generation,
+    List<Input> inputs,
+    List<String> statefulOperators,
+    int stateFeeders,
+    Output output) {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** One use of a source in the flow's query. */
