@@ -10,6 +10,15 @@ public interface Rows {
   /** Returns the current row. */
   Values row();
 
+  /**
+   * Tells whether the current row is to be removed, which only an upsert is ever asked to do. Of
+   * such a row only the key counts, and the destination may not hold it. A shard's deletes come
+   * before its other rows.
+   */
+  default boolean isDelete() {
+    return false;
+  }
+
   /** Returns the current row's number in its shard, which is the same on every attempt. */
   long ordinal();
 

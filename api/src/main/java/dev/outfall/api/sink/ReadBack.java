@@ -11,8 +11,9 @@ public interface ReadBack {
    * nothing. Runs on the driver. A missing destination has no rows, and a missing column is null. A
    * stored value that its column's type cannot hold exactly is a bad row, never a rounded one.
    *
-   * <p>A log may give every version of an upserted key, oldest first: the last one counts. An
-   * at-least-once sink leaves out the repeats that it can recognise by {@link Rows#id}.
+   * <p>A log may give every version of an upserted key, oldest first: the last one counts. It gives
+   * none from before the key was last deleted. An at-least-once sink leaves out the repeats that it
+   * can recognise by {@link Rows#id}.
    */
   Slice readBack() throws Exception;
 

@@ -58,9 +58,16 @@ public final class CommonOptions {
   static final Option<Mode> SOURCE_TYPE =
       Option.of(
               "type",
-              MODE.where("'append'", mode -> mode == Mode.APPEND),
-              "What the records mean: each is a new row.")
+              MODE.where(
+                  "'append' or 'debezium'", mode -> mode == Mode.APPEND || mode == Mode.DEBEZIUM),
+              "What the records mean: new rows, or Debezium's change events.")
           .orElse("append");
+  static final Option<List<String>> SOURCE_KEY =
+      Option.of(
+          "primary_key",
+          ValueType.COLUMNS,
+          "With `type = 'debezium'`: the changed table's key. Queries then see the source as that"
+              + " table, and `STREAM name` as its events.");
 
   static final Option<OnError> ON_ERROR =
       Option.of(
@@ -117,7 +124,8 @@ public final class CommonOptions {
           ValueType.ANY_TEXT,
           "A Spark setting. `spark.sql.session.timeZone` is UTC unless you set it.");
 
-  public static final List<Option<?>> OF_SOURCES = List.of(CONNECTOR, SOURCE_TYPE, ON_ERROR);
+  public static final List<Option<?>> OF_SOURCES =
+      List.of(CONNECTOR, SOURCE_TYPE, SOURCE_KEY, ON_ERROR);
   public static final List<Option<?>> OF_SINKS =
       List.of(
           CONNECTOR,

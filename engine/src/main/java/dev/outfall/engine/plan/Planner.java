@@ -169,7 +169,7 @@ public final class Planner {
             source.ifPresent(planned -> sources.put(key, planned));
             return source
                 .map(PlannedSource::columns)
-                .or(planner::declaredColumns)
+                .or(planner::streamColumns)
                 .flatMap(columns -> planner.withWatermark(read.apply(key, columns)));
           });
     }

@@ -8,6 +8,7 @@ import dev.outfall.api.Spelling;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.SourceDefinition;
 import dev.outfall.api.model.Text;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -94,6 +96,64 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
         : Optional.empty();
   }
 
+  /** Returns the declared columns, with those that a change event adds. */
+  Optional<StructType> streamColumns() {
+    return declaredColumns()
+        .map(
+            own ->
+                mode() == Mode.DEBEZIUM
+                    ? own.add(OPERATION, DataTypes.StringType).add(SEQUENCE, DataTypes.LongType)
+                    : own);
+  }
+
+  @Override
+  public Mode mode() {
+    return options().get(CommonOptions.SOURCE_TYPE);
+  }
+
+  @Override
+  public List<String> key() {
+    return options().find(CommonOptions.SOURCE_KEY).orElse(List.of()).stream()
+        .flatMap(name -> Columns.find(columns, name).stream())
+        .map(StructField::name)
+        .distinct()
+        .toList();
+  }
+
+  private void checkChangeEvents(SourceConnector connector) {
+    List<String> written = options().find(CommonOptions.SOURCE_KEY).orElse(List.of());
+    if (mode() != Mode.DEBEZIUM) {
+      if (!written.isEmpty()) {
+        refuse(
+            CommonOptions.SOURCE_KEY,
+            "primary_key is for change events",
+            "add type = 'debezium', or remove primary_key");
+      }
+      return;
+    }
+    if (!connector.modes().contains(Mode.DEBEZIUM)) {
+      throw new RefusedException(
+          "the " + connector.name() + " connector cannot read change events", "remove type");
+    } else if (columns.isEmpty()) {
+      throw new RefusedException(
+          "change events need declared columns",
+          "list the changed table's columns: CREATE SOURCE name (id BIGINT, ...)");
+    }
+    Stream.of(OPERATION, SEQUENCE)
+        .flatMap(name -> Columns.find(columns, name).stream())
+        .forEach(
+            column ->
+                refuseColumn(column.name(), "every change event has it already", "leave it out"));
+    written.stream()
+        .filter(name -> Columns.find(columns, name).isEmpty())
+        .forEach(
+            name ->
+                refuse(
+                    CommonOptions.SOURCE_KEY,
+                    "primary_key names '" + name + "', which is not one of its columns",
+                    Spelling.hint(name, List.of(columns.fieldNames()))));
+  }
+
   /**
    * Sets up the source.
    *
@@ -104,11 +164,16 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
       return Optional.empty();
     }
     SourceConnector connector = declared.connector().orElseThrow();
-    return create(() -> connector.create(this), problems)
+    return create(
+            () -> {
+              checkChangeEvents(connector);
+              return connector.create(this);
+            },
+            problems)
         .flatMap(
             source -> {
               String identity = connector.name() + " " + source.identity();
-              return declaredColumns()
+              return streamColumns()
                   .or(() -> infer(source, identity, grown))
                   .map(
                       all ->
