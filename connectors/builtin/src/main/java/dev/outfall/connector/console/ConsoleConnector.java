@@ -49,14 +49,18 @@ public final class ConsoleConnector implements SinkConnector {
     return Map.of(
         Mode.APPEND, Guarantee.AT_LEAST_ONCE,
         Mode.UPSERT, Guarantee.AT_LEAST_ONCE,
-        Mode.OVERWRITE, Guarantee.AT_LEAST_ONCE);
+        Mode.OVERWRITE, Guarantee.AT_LEAST_ONCE,
+        Mode.DEBEZIUM, Guarantee.AT_LEAST_ONCE);
   }
 
   @Override
   public Sink create(SinkContext context) {
     Sampler sampler =
         new Sampler(
-            context.columns(), context.options().get(NUM_ROWS), context.options().get(TRUNCATE));
+            context.columns(),
+            context.mode() == Mode.UPSERT ? context.key() : List.of(),
+            context.options().get(NUM_ROWS),
+            context.options().get(TRUNCATE));
     return new ConsoleSink(context.name(), sampler, context.console());
   }
 }

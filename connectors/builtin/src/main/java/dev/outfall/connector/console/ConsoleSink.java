@@ -59,9 +59,9 @@ record ConsoleSink(String name, Sampler sampler, Consumer<String> console) imple
   }
 
   private void print(long batch, List<String> staged) throws IOException {
-    StructField[] columns = sampler.columns().fields();
+    StructField[] columns = sampler.shown().fields();
     TextTable table =
-        new TextTable(List.of(sampler.columns().fieldNames()))
+        new TextTable(List.of(sampler.shown().fieldNames()))
             .alignRight(
                 IntStream.range(0, columns.length)
                     .filter(i -> NUMBERS.contains(Kind.of(columns[i].dataType())))

@@ -15,23 +15,37 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * Takes a shard's first rows as text, for the driver to print, and counts the rest.
  *
+ * @param upsertKey the key of an upsert, whose rows start with a mark; otherwise empty
  * @param width the most characters of a value to keep, or 0 for all
  */
-record Sampler(StructType columns, long maxRows, long width) implements Stager {
+record Sampler(StructType columns, List<String> upsertKey, long maxRows, long width)
+    implements Stager {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String ELLIPSIS = "...";
+  private static final StructField MARK =
+      DataTypes.createStructField("+/-", DataTypes.StringType, false);
 
   record Sample(List<List<String>> firstRows, long count) {
     static Sample parse(String staged) throws IOException {
       return JSON.readValue(staged, Sample.class);
     }
+  }
+
+  /** Returns the columns of the printed table. */
+  StructType shown() {
+    return upsertKey.isEmpty()
+        ? columns
+        : new StructType(
+            Stream.concat(Stream.of(MARK), Stream.of(columns.fields()))
+                .toArray(StructField[]::new));
   }
 
   @Override
@@ -41,14 +55,26 @@ record Sampler(StructType columns, long maxRows, long width) implements Stager {
     long count = 0;
     while (rows.next()) {
       if (count++ < maxRows) {
-        Values row = rows.row();
-        first.add(
-            IntStream.range(0, texts.size())
-                .mapToObj(i -> row.isNull(i) ? "NULL" : cut(texts.get(i).spell(row, i)))
-                .toList());
+        first.add(cells(rows, texts));
       }
     }
     return JSON.writeValueAsString(new Sample(first, count));
+  }
+
+  private List<String> cells(Rows rows, List<ScalarText> texts) {
+    List<String> cells = new ArrayList<>();
+    if (!upsertKey.isEmpty()) {
+      cells.add(rows.isDelete() ? "-" : "+");
+    }
+    Values row = rows.row();
+    for (int i = 0; i < texts.size(); i++) {
+      if (rows.isDelete() && !upsertKey.contains(columns.apply(i).name())) {
+        cells.add("");
+      } else {
+        cells.add(row.isNull(i) ? "NULL" : cut(texts.get(i).spell(row, i)));
+      }
+    }
+    return cells;
   }
 
   private static ScalarText text(StructField column) {

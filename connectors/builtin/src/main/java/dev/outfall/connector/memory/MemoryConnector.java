@@ -37,7 +37,11 @@ public final class MemoryConnector implements SinkConnector {
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE, Mode.OVERWRITE, Guarantee.EXACTLY_ONCE);
+    return Map.of(
+        Mode.APPEND, Guarantee.EXACTLY_ONCE,
+        Mode.UPSERT, Guarantee.EXACTLY_ONCE,
+        Mode.OVERWRITE, Guarantee.EXACTLY_ONCE,
+        Mode.DEBEZIUM, Guarantee.EXACTLY_ONCE);
   }
 
   @Override
@@ -52,6 +56,7 @@ public final class MemoryConnector implements SinkConnector {
         context.home(),
         context.columns(),
         context.options().get(MAX_ROWS),
-        context.mode() == Mode.OVERWRITE);
+        context.mode(),
+        context.key());
   }
 }

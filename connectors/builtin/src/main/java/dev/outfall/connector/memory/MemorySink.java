@@ -5,8 +5,10 @@ import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
@@ -14,6 +16,7 @@ import dev.outfall.api.source.Slice;
 import dev.outfall.formats.journal.Journal;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.ArrayType;
@@ -25,8 +28,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** A table of the newest rows: files of JSON Lines, and a journal that says which of them count. */
 record MemorySink(
-    String name, Location folder, StructType columns, long maxRows, boolean overwrites)
-    implements BatchSink, ReadBack {
+    String name, Location folder, StructType columns, long maxRows, Mode mode, List<String> key)
+    implements BatchSink, ReadBack, Clearable {
   @Override
   public Terms terms() {
     return Terms.of("the storage's table " + name, Guarantee.EXACTLY_ONCE)
@@ -65,6 +68,15 @@ record MemorySink(
     return Optional.of(latest().content().dropped())
         .filter(dropped -> dropped > 0)
         .map(dropped -> "it keeps only the newest rows (max_rows), and has dropped " + dropped);
+  }
+
+  @Override
+  public void clear() throws IOException {
+    Journal.Entry<Table> latest = latest();
+    while (latest.number() > 0 && !journal().append(latest.number(), latest.content().emptied())) {
+      latest = latest();
+    }
+    SegmentFiles.prune(folder, latest.content().emptied());
   }
 
   Journal<Table> journal() {

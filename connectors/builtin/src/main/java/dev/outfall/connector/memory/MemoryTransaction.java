@@ -3,8 +3,10 @@ package dev.outfall.connector.memory;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Stager;
+import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.journal.Journal;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -36,28 +38,35 @@ final class MemoryTransaction implements BatchTransaction {
 
   @Override
   public Stager stager(long batch) {
-    return stager(files, sink.storedColumns());
+    return sink.mode() == Mode.UPSERT
+        ? upserting(files, Selection.of(sink.storedColumns(), sink.key()))
+        : appending(files, sink.storedColumns());
   }
 
-  private static Stager stager(SegmentFiles files, StructType columns) {
-    return (shard, rows) -> JSON.writeValueAsString(files.write(columns, rows));
+  private static Stager appending(SegmentFiles files, StructType columns) {
+    return (shard, rows) -> JSON.writeValueAsString(files.writeAppend(columns, rows));
+  }
+
+  private static Stager upserting(SegmentFiles files, Selection key) {
+    return (shard, rows) -> JSON.writeValueAsString(files.writeUpsert(key, rows));
   }
 
   @Override
   public void commit(Receipt receipt, List<String> staged) throws IOException {
-    List<Segment> batch = new ArrayList<>();
-    for (String segment : staged) {
-      batch.add(JSON.readValue(segment, Segment.class));
+    List<Change> batch = new ArrayList<>();
+    for (String change : staged) {
+      batch.add(JSON.readValue(change, Change.class));
     }
+    List<Segment> added = batch.stream().map(Change::rows).toList();
     // Each further round means that another commit succeeded, so the table always moves on.
     while (true) {
       Journal.Entry<Table> latest = sink.latest();
       if (latest.content().commits(flow) != found.commits(flow)) {
         throw new OutageException("another writer committed to this flow first", null);
       }
-      Table before = sink.overwrites() ? latest.content().emptied() : latest.content();
-      Table next = before.plus(flow, receipt, batch, sink.maxRows());
+      Table next;
       try {
+        next = remaining(latest.content(), batch).plus(flow, receipt, added, sink.maxRows());
         next = next.withSegments(files.compact(next.segments()));
       } catch (NoSuchFileException e) {
         sink.requireSuperseded(latest, e);
@@ -68,5 +77,16 @@ final class MemoryTransaction implements BatchTransaction {
         return;
       }
     }
+  }
+
+  private Table remaining(Table table, List<Change> batch) throws IOException {
+    return switch (sink.mode()) {
+      case APPEND, DEBEZIUM -> table;
+      case OVERWRITE -> table.emptied();
+      case UPSERT ->
+          table.withSegments(
+              new Replacement(new Keys(sink.folder(), sink.key()), files)
+                  .remaining(table.segments(), batch));
+    };
   }
 }

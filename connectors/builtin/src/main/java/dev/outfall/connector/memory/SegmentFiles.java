@@ -3,15 +3,22 @@ package dev.outfall.connector.memory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Rows;
 import dev.outfall.formats.encode.JsonRowEncoder;
 import dev.outfall.formats.encode.LineWriter;
+import dev.outfall.formats.encode.RowEncoder;
 import dev.outfall.formats.encode.RowWriter;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.encode.UnencodableException;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Serializable;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -30,12 +37,57 @@ import org.apache.spark.sql.types.StructType;
 record SegmentFiles(Location folder, String flow, long commit) implements Serializable {
   private static final Pattern NAME = Pattern.compile("([^_]+)_(\\d{1,18})_[^_]+\\.jsonl");
 
-  Segment write(StructType columns, Rows rows) throws IOException {
+  Change writeAppend(StructType columns, Rows rows) throws IOException {
     String file = newName();
     try (RowWriter writer =
         LineWriter.of(folder.resolve(file), new JsonRowEncoder(Selection.all(columns)))) {
-      return new Segment(file, 0, writer.writeAll(rows));
+      return new Change(new Segment(file, 0, writer.writeAll(rows)), List.of());
     }
+  }
+
+  Change writeUpsert(Selection key, Rows rows) throws IOException {
+    RowEncoder wholeRow = new JsonRowEncoder(Selection.all(key.row()));
+    RowEncoder onlyKey = new JsonRowEncoder(key);
+    String rowFile = newName();
+    String keyFile = newName();
+    long upserted = 0;
+    long deleted = 0;
+    try (OutputStream upserts = folder.resolve(rowFile).create();
+        OutputStream deletes = folder.resolve(keyFile).create()) {
+      while (rows.next()) {
+        try {
+          if (rows.isDelete()) {
+            writeLine(deletes, onlyKey.encode(rows.row()));
+            deleted++;
+          } else {
+            writeLine(upserts, wholeRow.encode(rows.row()));
+            upserted++;
+          }
+        } catch (UnencodableException e) {
+          // A key that cannot be written is not in the table, so deleting it changes nothing.
+          if (!rows.isDelete()) {
+            rows.reject(e.reason());
+          }
+        }
+      }
+    }
+    return new Change(new Segment(rowFile, 0, upserted), List.of(new Segment(keyFile, 0, deleted)));
+  }
+
+  /** Copies a segment, but for the rows with these numbers. */
+  Segment copyWithout(Segment segment, Set<Long> rows) throws IOException {
+    String file = newName();
+    try (BufferedReader in =
+            new BufferedReader(new InputStreamReader(segment.open(folder), UTF_8));
+        Writer out = new OutputStreamWriter(folder.resolve(file).create(), UTF_8)) {
+      long row = 0;
+      for (String line = in.readLine(); line != null; line = in.readLine()) {
+        if (!rows.contains(row++)) {
+          out.append(line).append('\n');
+        }
+      }
+    }
+    return new Segment(file, 0, segment.rows() - rows.size());
   }
 
   /**
@@ -84,6 +136,11 @@ record SegmentFiles(Location folder, String flow, long commit) implements Serial
       }
     }
     return new Segment(file, 0, rows);
+  }
+
+  private static void writeLine(OutputStream out, Bytes line) throws IOException {
+    out.write(line.array(), line.offset(), line.length());
+    out.write('\n');
   }
 
   private String newName() {

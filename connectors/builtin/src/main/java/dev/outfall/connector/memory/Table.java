@@ -52,7 +52,7 @@ record Table(Map<String, Progress> flows, List<Segment> segments, long dropped) 
     return new Table(flows, List.of(), 0);
   }
 
-  Table withSegments(List<Segment> sameRows) {
-    return new Table(flows, sameRows, dropped);
+  Table withSegments(List<Segment> others) {
+    return new Table(flows, others, dropped);
   }
 }

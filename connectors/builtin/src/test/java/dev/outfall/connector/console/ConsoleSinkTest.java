@@ -2,8 +2,14 @@ package dev.outfall.connector.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.testkit.ListedRows;
 import dev.outfall.testkit.TestPipeline;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +53,30 @@ class ConsoleSinkTest {
   void cutsValuesAtAWidth(String truncate, String shown) {
     assertThat(printed("rows = 1", "'a🐦cdefghijklmnopqrstu' AS s", "truncate = " + truncate))
         .contains("| " + shown + " |");
+  }
+
+  @Test
+  void marksUpsertsAndShowsOnlyTheKeyOfADelete() throws Exception {
+    List<String> tables = new ArrayList<>();
+    Sampler sampler = new Sampler(StructType.fromDDL("id INT, name STRING"), List.of("id"), 20, 0);
+
+    ListedRows.commit(
+        new ConsoleSink("screen", sampler, tables::add),
+        new FlowId("pipeline", "screen", "screen"),
+        new Receipt(1, 0, 0, 1),
+        new ListedRows().delete(1, null).add(2, null));
+
+    assertThat(tables)
+        .containsExactly(
+            """
+            screen, batch 0: 2 rows
+            +-----+----+------+
+            | +/- | id | name |
+            +-----+----+------+
+            | -   |  1 |      |
+            | +   |  2 | NULL |
+            +-----+----+------+\
+            """);
   }
 
   private String printed(String source, String columns, String options) {

@@ -90,6 +90,7 @@ class ConsoleSuiteTest extends SinkSuite {
       }
       Map<Object, Map<String, Object>> last = new HashMap<>();
       rows().forEach(row -> last.put(row.get("id"), row));
+      last.values().removeIf(row -> "-".equals(row.get("+/-")));
       return List.copyOf(last.values());
     }
 
