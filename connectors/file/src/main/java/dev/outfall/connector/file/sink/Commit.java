@@ -8,7 +8,7 @@ record Commit(Receipt receipt, List<Move> moves) {
   static final int VERSION = 1;
 
   /**
-   * One file.
+   * One file, or a version's whole folder.
    *
    * @param staged its name in the flow's folder
    * @param target its path from the sink's folder

@@ -1,6 +1,7 @@
 package dev.outfall.connector.file.sink;
 
 import dev.outfall.api.connector.Location;
+import dev.outfall.formats.avro.AvroFileJoin;
 import dev.outfall.formats.avro.AvroFileRows;
 import dev.outfall.formats.avro.AvroFileWriter;
 import dev.outfall.formats.decode.Format;
@@ -10,10 +11,14 @@ import dev.outfall.formats.encode.JsonRowEncoder;
 import dev.outfall.formats.encode.LineWriter;
 import dev.outfall.formats.encode.RowWriter;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.parquet.ParquetFileJoin;
 import dev.outfall.formats.parquet.ParquetRowWriter;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 
 /** A format, with its options. */
@@ -23,8 +28,23 @@ sealed interface FileFormat extends Serializable {
 
   RowWriter create(Location file, Selection columns) throws IOException;
 
+  /** Writes one file with the rows of several that {@link #create} made for these columns. */
+  void join(List<Location> parts, Location file, Selection columns) throws IOException;
+
   /** Returns how to read the files back, or nothing if Spark does that. */
   Optional<InputReader> reader();
+
+  private static void joinLines(List<Location> parts, Location file, long headerBytes)
+      throws IOException {
+    try (OutputStream out = file.create()) {
+      for (int i = 0; i < parts.size(); i++) {
+        try (InputStream in = parts.get(i).open()) {
+          in.skipNBytes(i == 0 ? 0 : headerBytes);
+          in.transferTo(out);
+        }
+      }
+    }
+  }
 
   record Json() implements FileFormat {
     @Override
@@ -35,6 +55,11 @@ sealed interface FileFormat extends Serializable {
     @Override
     public RowWriter create(Location file, Selection columns) throws IOException {
       return LineWriter.of(file, new JsonRowEncoder(columns));
+    }
+
+    @Override
+    public void join(List<Location> parts, Location file, Selection columns) throws IOException {
+      joinLines(parts, file, 0);
     }
 
     @Override
@@ -56,6 +81,12 @@ sealed interface FileFormat extends Serializable {
     }
 
     @Override
+    public void join(List<Location> parts, Location file, Selection columns) throws IOException {
+      int headerLine = new CsvRowEncoder(columns, delimiter).header().length() + 1;
+      joinLines(parts, file, header ? headerLine : 0);
+    }
+
+    @Override
     public Optional<InputReader> reader() {
       return Optional.of(Format.csv(String.valueOf(delimiter), header)::open);
     }
@@ -73,6 +104,11 @@ sealed interface FileFormat extends Serializable {
     }
 
     @Override
+    public void join(List<Location> parts, Location file, Selection columns) throws IOException {
+      ParquetFileJoin.join(parts, file);
+    }
+
+    @Override
     public Optional<InputReader> reader() {
       return Optional.empty();
     }
@@ -87,6 +123,11 @@ sealed interface FileFormat extends Serializable {
     @Override
     public RowWriter create(Location file, Selection columns) throws IOException {
       return new AvroFileWriter(file, columns);
+    }
+
+    @Override
+    public void join(List<Location> parts, Location file, Selection columns) throws IOException {
+      AvroFileJoin.join(parts, file);
     }
 
     @Override

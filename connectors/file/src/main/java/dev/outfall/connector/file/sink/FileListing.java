@@ -32,6 +32,13 @@ final class FileListing {
     return files;
   }
 
+  /** Returns the files in view, of whatever kind. */
+  static List<DataFile> all(Location root) throws IOException {
+    List<DataFile> files = new ArrayList<>();
+    add(root, "", Map.of(), files);
+    return files;
+  }
+
   private static void add(
       Location folder, String ending, Map<String, @Nullable String> partition, List<DataFile> files)
       throws IOException {

@@ -5,6 +5,7 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.ReadBack;
@@ -25,14 +26,17 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** A folder of files, each of which appears whole and once. */
-record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSink, ReadBack {
+record FileSink(Layout layout, Publication publication, Supplier<SparkSession> spark)
+    implements BatchSink, ReadBack, Clearable {
   @Override
   public Terms terms() {
     // Readers cannot read a folder of mixed layouts, so another layout is another target.
     List<String> partitions = layout.partitioning().names();
     String by = partitions.isEmpty() ? "" : " by " + String.join(", ", partitions);
     String folder = layout.root().label();
-    return Terms.of(folder + " (" + layout.format().name() + by + ")", Guarantee.EXACTLY_ONCE)
+    String versioned = publication instanceof Versions ? ", versioned" : "";
+    String target = folder + " (" + layout.format().name() + by + versioned + ")";
+    return Terms.of(target, Guarantee.EXACTLY_ONCE)
         .withSortColumns(partitions)
         .withHowToReset("empty the folder " + folder + ", " + FlowFolder.PARENT + " included");
   }
@@ -45,24 +49,35 @@ record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSin
   @Override
   public void prepare(FlowId flow) throws IOException {
     FlowFolder folder = open(flow);
+    folder.recover();
+    publication.prepare(folder);
     if (!folder.location().exists()) {
       // A location makes folders only for a file. This also shows early that it can be written.
       Location probe = folder.location().resolve("probe").temporarySibling();
       probe.create().close();
       probe.delete();
     }
-    folder.recover();
   }
 
   @Override
   public BatchTransaction begin(FlowId flow) throws IOException {
-    return new FileTransaction(layout, open(flow));
+    return new FileTransaction(layout, publication, open(flow));
+  }
+
+  @Override
+  public void clear() throws IOException {
+    new Clearing(root(), layout.format().name()).run();
   }
 
   @Override
   public Slice readBack() throws IOException {
+    Optional<Location> current = publication.current();
+    return current.isPresent() ? read(current.get()) : new Slice.Splits(List.of());
+  }
+
+  private Slice read(Location folder) throws IOException {
     StructType columns = layout.partitioning().selection().row();
-    List<FileListing.DataFile> files = FileListing.list(layout.root(), layout.format().name());
+    List<FileListing.DataFile> files = FileListing.list(folder, layout.format().name());
     Optional<InputReader> reader = layout.format().reader();
     if (reader.isPresent() || files.isEmpty()) {
       return new Slice.Splits(
@@ -71,8 +86,7 @@ record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSin
               .toList());
     }
     // Spark takes a path for a pattern.
-    String pattern =
-        new Path(layout.root().uri()).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+    String pattern = new Path(folder.uri()).toString().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
     return new Slice.Frame(
         spark
             .get()
@@ -87,10 +101,14 @@ record FileSink(Layout layout, Supplier<SparkSession> spark) implements BatchSin
   }
 
   private FlowFolder open(FlowId flow) throws IOException {
+    return new FlowFolder(root(), flow);
+  }
+
+  private Location root() throws IOException {
     Location root = layout.root();
     if (root.stat().filter(entry -> !entry.isFolder()).isPresent()) {
       throw new RefusedException(root.label() + " is a file", "set path to a folder");
     }
-    return new FlowFolder(root, flow);
+    return root;
   }
 }

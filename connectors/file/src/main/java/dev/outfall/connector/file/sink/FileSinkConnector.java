@@ -37,6 +37,20 @@ public final class FileSinkConnector implements SinkConnector {
               "Columns whose values become `column=value` folders, outermost first.")
           .alias("partitionBy", "partitioned_by");
 
+  private static final Option<Boolean> VERSIONED =
+      Option.of(
+              "versioned",
+              ValueType.BOOLEAN,
+              "Whether each overwrite is a new `v=N` folder, which `_latest` then names.")
+          .orElse("false");
+
+  private static final Option<Long> KEEP_VERSIONS =
+      Option.of(
+              "keep_versions",
+              ValueType.wholeNumberFrom(1),
+              "With `versioned`: how many versions stay, the latest included.")
+          .orElse("10");
+
   private static final Option<Boolean> HEADER =
       Option.of("header", ValueType.BOOLEAN, "CSV: whether each file starts with the column names.")
           .orElse("true");
@@ -56,12 +70,15 @@ public final class FileSinkConnector implements SinkConnector {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(PATH, FORMAT, PARTITION_BY, HEADER, DELIMITER);
+    return List.of(PATH, FORMAT, PARTITION_BY, VERSIONED, KEEP_VERSIONS, HEADER, DELIMITER);
   }
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE);
+    return Map.of(
+        Mode.APPEND, Guarantee.EXACTLY_ONCE,
+        Mode.OVERWRITE, Guarantee.EXACTLY_ONCE,
+        Mode.DEBEZIUM, Guarantee.EXACTLY_ONCE);
   }
 
   @Override
@@ -69,13 +86,49 @@ public final class FileSinkConnector implements SinkConnector {
     Partitioning partitioning = Partitioning.of(context);
     FileFormat format = format(context, partitioning.selection().rest());
     Layout layout = new Layout(context.locate(context.options().get(PATH)), format, partitioning);
-    return new FileSink(layout, context::spark);
+    return new FileSink(layout, publication(context, layout), context::spark);
+  }
+
+  private static Publication publication(SinkContext context, Layout layout) {
+    Options options = context.options();
+    boolean versioned = options.get(VERSIONED);
+    if (!versioned && options.isGiven(KEEP_VERSIONS)) {
+      context.refuse(
+          KEEP_VERSIONS,
+          "option 'keep_versions' is for a versioned sink",
+          "add versioned = true, or remove it");
+    }
+    if (context.mode() != Mode.OVERWRITE) {
+      if (versioned) {
+        context.refuse(
+            VERSIONED,
+            "only an overwrite has versions, but the type is " + context.mode(),
+            "set type = 'overwrite', or remove versioned");
+      }
+      return new Publication.Appending(layout.root());
+    }
+    if (versioned) {
+      return new Versions(layout, options.get(KEEP_VERSIONS));
+    }
+    if (options.isGiven(PARTITION_BY)) {
+      context.refuse(
+          PARTITION_BY,
+          "partition folders cannot be overwritten in one step, so readers would see a mix",
+          "add versioned = true, or remove partition_by");
+    }
+    return new SingleFile(layout);
   }
 
   private static FileFormat format(SinkContext context, Selection stored) {
     Options options = context.options();
     String name = options.get(FORMAT);
     if (name.equals("csv")) {
+      if (context.mode() == Mode.DEBEZIUM) {
+        context.refuse(
+            FORMAT,
+            "CSV cannot hold the nested rows of change events",
+            "set format to 'json', 'avro' or 'parquet'");
+      }
       return new FileFormat.Csv(options.get(DELIMITER).charAt(0), options.get(HEADER));
     }
     for (Option<?> option : List.of(HEADER, DELIMITER)) {

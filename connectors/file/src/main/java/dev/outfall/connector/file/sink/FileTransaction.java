@@ -12,19 +12,20 @@ import java.util.Optional;
 /** One attempt to add a flow's next commit record. */
 final class FileTransaction implements BatchTransaction {
   private final Layout layout;
+  private final Publication publication;
   private final FlowFolder folder;
   private final Optional<Receipt> receipt;
-  private final long found;
-  private final String attempt;
+  private final Attempt attempt;
   private boolean mayHaveCommitted;
 
-  FileTransaction(Layout layout, FlowFolder folder) throws IOException {
+  FileTransaction(Layout layout, Publication publication, FlowFolder folder) throws IOException {
     this.layout = layout;
+    this.publication = publication;
     this.folder = folder;
     Optional<Journal.Entry<Commit>> latest = folder.recover();
+    publication.prepare(folder);
     receipt = latest.map(entry -> entry.content().receipt());
-    found = latest.map(Journal.Entry::number).orElse(0L);
-    attempt = FlowFolder.newAttempt(found + 1);
+    attempt = folder.newAttempt(latest.map(Journal.Entry::number).orElse(0L) + 1);
   }
 
   @Override
@@ -34,17 +35,19 @@ final class FileTransaction implements BatchTransaction {
 
   @Override
   public Stager stager(long batch) {
-    return new FileStager(layout, folder.location(), attempt, batch);
+    return new FileStager(layout, attempt);
   }
 
   @Override
   public void commit(Receipt next, List<String> staged) throws IOException {
-    mayHaveCommitted = true;
-    List<Commit.Move> moves = new ArrayList<>();
+    List<StagedFile> files = new ArrayList<>();
     for (String shard : staged) {
-      moves.addAll(FileStager.moves(shard));
+      files.addAll(FileStager.files(shard));
     }
-    folder.commit(found, new Commit(next, moves));
+    Commit commit = new Commit(next, publication.arrange(attempt, files));
+    mayHaveCommitted = true;
+    folder.commit(attempt.record() - 1, commit);
+    publication.tidy();
   }
 
   @Override

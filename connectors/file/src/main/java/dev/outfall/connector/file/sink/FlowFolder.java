@@ -8,12 +8,11 @@ import dev.outfall.api.sink.FlowId;
 import dev.outfall.formats.journal.Journal;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -26,31 +25,46 @@ import java.util.stream.Collectors;
 final class FlowFolder {
   static final String PARENT = "_outfall";
 
-  private static final Pattern STAGED = Pattern.compile("(\\d{1,18})_.*\\.staged");
+  // The ending keeps a flow that is named "json" from matching *.json.
+  private static final String ENDING = ".flow";
   private static final int MAX_KEY_LENGTH = 200;
 
   private final Location root;
+  private final String name;
   private final Location folder;
   private final Journal<Commit> journal;
 
   FlowFolder(Location root, FlowId flow) {
-    String key = flow.key();
-    if (key.length() > MAX_KEY_LENGTH) {
-      key = key.substring(0, MAX_KEY_LENGTH) + "~" + UUID.nameUUIDFromBytes(key.getBytes(UTF_8));
-    }
+    this(root, shortened(flow.key()) + ENDING);
+  }
+
+  private FlowFolder(Location root, String name) {
     this.root = root;
-    // The ending keeps a flow that is named "json" from matching *.json.
-    folder = root.resolve(PARENT).resolve(key + ".flow");
+    this.name = name;
+    folder = root.resolve(PARENT).resolve(name);
     journal = new Journal<>(folder, Commit.class, Commit.VERSION);
   }
 
-  /** Returns what starts the names of one attempt's staged files. */
-  static String newAttempt(long record) {
-    return record + "_" + UUID.randomUUID() + "_";
+  /** Returns the folders of all the flows that have written to a target. */
+  static List<FlowFolder> all(Location root) throws IOException {
+    return root.resolve(PARENT).list().stream()
+        .filter(entry -> entry.name().endsWith(ENDING))
+        .map(entry -> new FlowFolder(root, entry.name()))
+        .toList();
   }
 
-  static String stagedName(String attempt, UUID file) {
-    return attempt + file + ".staged";
+  private static String shortened(String key) {
+    return key.length() <= MAX_KEY_LENGTH
+        ? key
+        : key.substring(0, MAX_KEY_LENGTH) + "~" + UUID.nameUUIDFromBytes(key.getBytes(UTF_8));
+  }
+
+  Attempt newAttempt(long record) {
+    return new Attempt(folder, record, UUID.randomUUID());
+  }
+
+  String name() {
+    return name;
   }
 
   Location location() {
@@ -84,8 +98,8 @@ final class FlowFolder {
     finish(after + 1, commit);
   }
 
-  void discard(String attempt) throws IOException {
-    delete(name -> name.startsWith(attempt));
+  void discard(Attempt attempt) throws IOException {
+    delete(attempt::staged);
   }
 
   private void finish(long number, Commit commit) throws IOException {
@@ -103,17 +117,13 @@ final class FlowFolder {
         }
       }
     }
-    delete(
-        name -> {
-          Matcher staged = STAGED.matcher(name);
-          return staged.matches() && Long.parseLong(staged.group(1)) <= number;
-        });
+    delete(file -> Attempt.isStagedUpTo(number, file));
   }
 
   private void delete(Predicate<String> test) throws IOException {
-    for (String name : names()) {
-      if (test.test(name)) {
-        folder.resolve(name).delete();
+    for (String file : names()) {
+      if (test.test(file)) {
+        folder.resolve(file).delete();
       }
     }
   }

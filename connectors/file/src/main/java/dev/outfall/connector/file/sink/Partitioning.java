@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Values;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.formats.encode.ScalarText;
 import dev.outfall.formats.encode.Selection;
@@ -40,6 +41,13 @@ record Partitioning(Selection selection) implements Serializable {
   /** Reads the option, and reports what is wrong with it. */
   static Partitioning of(SinkContext context) {
     StructType columns = context.columns();
+    if (context.mode() == Mode.DEBEZIUM && context.options().isGiven(PARTITION_BY)) {
+      context.refuse(
+          PARTITION_BY,
+          "change events cannot be partitioned: readers need them in one order",
+          "remove partition_by");
+      return new Partitioning(Selection.of(columns, List.of()));
+    }
     List<String> known = List.of(columns.fieldNames());
     List<String> chosen = new ArrayList<>();
     for (String written : context.options().find(PARTITION_BY).orElse(List.of())) {

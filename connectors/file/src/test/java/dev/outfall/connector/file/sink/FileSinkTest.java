@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Period;
 import java.util.List;
-import java.util.UUID;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
@@ -220,7 +219,7 @@ class FileSinkTest {
   }
 
   private static Commit stage(FlowFolder folder, long record, String target) throws IOException {
-    String name = FlowFolder.stagedName(FlowFolder.newAttempt(record), UUID.randomUUID());
+    String name = folder.newAttempt(record).newName();
     folder.location().resolve(name).replace(new byte[0]);
     return new Commit(new Receipt(1, record, 0, 1), List.of(new Commit.Move(name, target)));
   }

@@ -38,7 +38,9 @@ record Folder(Path root, String format) implements SinkFixture {
 
   /** Returns what a recursive pattern matches, even in hidden folders. */
   List<Path> files() throws IOException {
-    return endingIn("." + format);
+    return endingIn("." + format).stream()
+        .filter(file -> !file.endsWith("_manifest.json"))
+        .toList();
   }
 
   List<Path> endingIn(String ending) throws IOException {
