@@ -118,6 +118,10 @@ public final class FormatOptions {
   }
 
   public static Format json(Context context) {
+    return jsonFormat(context);
+  }
+
+  static JsonFormat jsonFormat(Context context) {
     refuseOthers(context, "json", OF_JSON);
     return new JsonFormat(context.options().get(ENCODING), notation(context));
   }

@@ -86,7 +86,10 @@ record JsonDecoders(Columns.Basis basis, Notation notation, NotationWatch watch)
   }
 
   private JsonDecoder struct(StructType type, String path) {
-    JsonStruct fields = new JsonStruct(type, this, path + ".", index -> false);
+    return struct(type, new JsonStruct(type, this, path + ".", index -> false));
+  }
+
+  static JsonDecoder struct(StructType type, JsonStruct fields) {
     return (json, row, index) -> {
       require(json.currentToken() == JsonToken.START_OBJECT, json, type);
       fields.fill(json, row.setStruct(index));
@@ -94,7 +97,10 @@ record JsonDecoders(Columns.Basis basis, Notation notation, NotationWatch watch)
   }
 
   private JsonDecoder array(ArrayType type, String path) {
-    JsonDecoder element = of(type.elementType(), type.containsNull(), path);
+    return array(type, of(type.elementType(), type.containsNull(), path));
+  }
+
+  static JsonDecoder array(ArrayType type, JsonDecoder element) {
     return (json, row, index) -> {
       require(json.currentToken() == JsonToken.START_ARRAY, json, type);
       RowBuilder elements = row.setArray(index);

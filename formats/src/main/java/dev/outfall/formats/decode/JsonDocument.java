@@ -43,7 +43,7 @@ final class JsonDocument implements JsonRecords {
       sharesLine = start.getLineNr() == line;
       line = start.getLineNr();
       column = start.getColumnNr();
-      if (!inArray && token != JsonToken.START_OBJECT) {
+      if (!inArray && token != JsonToken.START_OBJECT && token != JsonToken.VALUE_NULL) {
         throw refusal(line, "there is a value outside any object");
       }
       recorder.forgetBefore(start.getCharOffset());

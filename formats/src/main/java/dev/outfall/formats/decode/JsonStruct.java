@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -48,15 +49,24 @@ final class JsonStruct {
   }
 
   JsonStruct(Selection chosen, JsonDecoders factory, String prefix, IntPredicate isSupplied) {
+    this(
+        chosen,
+        field -> factory.of(field.dataType(), field.nullable(), prefix + field.name()),
+        factory.basis(),
+        isSupplied);
+  }
+
+  JsonStruct(
+      Selection chosen,
+      Function<StructField, JsonDecoder> decoderOf,
+      Columns.Basis basis,
+      IntPredicate isSupplied) {
     StructType type = chosen.columns();
     this.fields = type.fields();
     this.positions = chosen.indexes();
-    this.decoders =
-        Stream.of(fields)
-            .map(field -> factory.of(field.dataType(), field.nullable(), prefix + field.name()))
-            .toArray(JsonDecoder[]::new);
+    this.decoders = Stream.of(fields).map(decoderOf).toArray(JsonDecoder[]::new);
     this.names = new Names(type);
-    this.basis = factory.basis();
+    this.basis = basis;
     this.isSupplied = isSupplied;
     this.seenIn = new long[fields.length];
     this.twinIn = new long[fields.length];

@@ -14,6 +14,15 @@ public interface MessageDecoder {
    */
   void decode(byte[] message, RowBuilder row) throws BadMessageException, IOException;
 
+  /**
+   * Does the same, or returns false with the row untouched if the message only spells a tombstone.
+   */
+  default boolean decodeUnlessTombstone(byte[] message, RowBuilder row)
+      throws BadMessageException, IOException {
+    decode(message, row);
+    return true;
+  }
+
   /** Follows the last message, to warn of what only all of them together show. */
   default void finish() {}
 }

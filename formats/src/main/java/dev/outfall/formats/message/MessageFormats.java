@@ -1,7 +1,9 @@
 package dev.outfall.formats.message;
 
 import dev.outfall.api.connector.Context;
+import dev.outfall.api.source.SourceContext;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.DebeziumOptions;
 import dev.outfall.formats.decode.Format;
 import dev.outfall.formats.decode.FormatOptions;
 import java.util.List;
@@ -21,6 +23,13 @@ public final class MessageFormats {
   /** Returns JSON as a sink writes it. A column whose key is missing is null. */
   public static MessageFormat json() {
     return new TextualMessages(Format.json(), Columns.Basis.READ_BACK);
+  }
+
+  /**
+   * Returns Debezium's change events in JSON. The source also lists {@link DebeziumOptions#ALL}.
+   */
+  public static MessageFormat changeEvents(SourceContext context) {
+    return new ChangeEventMessages(DebeziumOptions.json(context));
   }
 
   /** Returns CSV records, whose fields fill the columns by position. */

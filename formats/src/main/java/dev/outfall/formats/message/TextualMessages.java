@@ -42,15 +42,17 @@ record TextualMessages(Format format, Columns.Basis basis) implements MessageFor
     };
   }
 
-  private BadMessageException bad(byte[] message, String reason, @Nullable String hint) {
+  static boolean hasRegistryPrefix(byte[] message, String encoding) {
     // In UTF-16 and UTF-32, plain text starts with a zero byte too.
-    boolean hasPrefix =
-        message.length >= REGISTRY_PREFIX_BYTES
-            && message[0] == 0
-            && !format.encoding().matches(".*UTF-(16|32).*");
+    return message.length >= REGISTRY_PREFIX_BYTES
+        && message[0] == 0
+        && !encoding.matches(".*UTF-(16|32).*");
+  }
+
+  private BadMessageException bad(byte[] message, String reason, @Nullable String hint) {
     return new BadMessageException(
         reason,
-        hasPrefix
+        hasRegistryPrefix(message, format.encoding())
             ? "it starts as a schema registry's messages do: for Avro, set format = 'avro' and"
                 + " schema.registry"
             : hint);

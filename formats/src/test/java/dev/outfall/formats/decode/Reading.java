@@ -16,6 +16,11 @@ import org.apache.spark.sql.types.StructType;
 /** All that came of reading one input. */
 record Reading(List<RecordedRow> recorded, List<BadRowException> bad, List<String> warnings) {
   static Reading of(Format format, Columns columns, Input input) {
+    InputReader reader = format::open;
+    return of(reader, columns, input);
+  }
+
+  static Reading of(InputReader format, Columns columns, Input input) {
     Reading reading = new Reading(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     try (SplitReader reader = format.open(input, columns, reading.warnings::add)) {
       while (true) {

@@ -27,7 +27,8 @@ record AvroFiles(FileTree tree, ZoneId zone) implements FileDecoding {
   }
 
   @Override
-  public Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings) {
+  public Slice read(
+      List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings) {
     return FileSplit.slice(tree, files, reader(zone), columns);
   }
 

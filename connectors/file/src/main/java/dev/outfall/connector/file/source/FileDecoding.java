@@ -12,7 +12,11 @@ interface FileDecoding {
   /** Returns the columns that are in the files themselves. */
   StructType infer(List<ListedFile> files) throws IOException;
 
-  /** Returns the files' rows, in order. */
-  Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings)
+  /**
+   * Returns the files' rows, in order.
+   *
+   * @param earlier how many files the flow has read before these
+   */
+  Slice read(List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings)
       throws IOException;
 }

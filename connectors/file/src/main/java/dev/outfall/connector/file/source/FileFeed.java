@@ -76,7 +76,8 @@ final class FileFeed implements Feed {
 
   @Override
   public Slice read(@Nullable String from, String to) throws IOException {
-    return source.read(index.files(number(from), number(to)), context);
+    return source.read(
+        index.files(number(from), number(to)), index.filesBefore(number(from) + 1), context);
   }
 
   /** Lists the files that have held still since the last listing. */

@@ -1,5 +1,7 @@
 package dev.outfall.connector.file.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -29,10 +31,12 @@ import java.util.regex.Pattern;
  * The durable record of the files that each batch read.
  *
  * <p>{@code batch-N.jsonl} holds batch N, and {@code through-N.jsonl} all batches up to N. Each
- * starts with a line that gives the format's version. Of two lines for one path, the later counts.
+ * starts with a line that gives the format's version, and for a batch how many files came before
+ * it. Of two lines for one path, the later counts.
  */
 final class FileIndex {
   private static final int VERSION = 1;
+  private static final String EARLIER = "files_before";
   private static final int BATCHES_PER_COMPACTION = 32;
   private static final Pattern NAME = Pattern.compile("(batch|through)-(\\d+)\\.jsonl");
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -73,12 +77,14 @@ final class FileIndex {
   /** Records a batch, in place of any that was abandoned. All earlier ones are final. */
   void put(long batch, List<FileVersion> files, Collection<FileVersion> touched)
       throws IOException {
+    long earlier = batch == 1 ? 0 : filesBefore(batch - 1) + files(batch - 2, batch - 1).size();
     if (batch % BATCHES_PER_COMPACTION == 0) {
       // The last final batch stays apart, since it is read again after a crash.
       compact(batch - 2);
     }
     write(
         batchFile(batch),
+        Map.of("version", VERSION, EARLIER, earlier),
         out -> {
           for (FileVersion file : files) {
             out.accept(Line.of(file, false));
@@ -101,6 +107,11 @@ final class FileIndex {
           }
         });
     return files;
+  }
+
+  /** Returns how many files the batches before one have read. */
+  long filesBefore(long batch) throws IOException {
+    return read(batchFile(batch), line -> {}).path(EARLIER).asLong();
   }
 
   /** Returns what the batches up to one read at the given paths. */
@@ -128,6 +139,7 @@ final class FileIndex {
       readBatches(compacted, last, line -> recent.put(line.path(), line));
       write(
           throughFile(last),
+          Map.of("version", VERSION),
           out -> {
             readCompacted(
                 compacted,
@@ -174,7 +186,8 @@ final class FileIndex {
     }
   }
 
-  private static void read(Location file, LineAction action) throws IOException {
+  /** Passes on a file's lines, and returns its head. */
+  private static JsonNode read(Location file, LineAction action) throws IOException {
     try (JsonParser json = JSON.createParser(file.open())) {
       JsonNode head = JSON.readTree(json);
       int version = head == null ? 0 : head.path("version").asInt();
@@ -188,6 +201,7 @@ final class FileIndex {
       while (lines.hasNextValue()) {
         action.accept(lines.nextValue());
       }
+      return requireNonNull(head);
     } catch (NoSuchFileException e) {
       throw damaged(file, "is missing");
     } catch (JsonProcessingException e) {
@@ -195,7 +209,8 @@ final class FileIndex {
     }
   }
 
-  private static void write(Location file, Content content) throws IOException {
+  private static void write(Location file, Map<String, Number> head, Content content)
+      throws IOException {
     Location draft = file.temporarySibling();
     ObjectWriter writer =
         JSON.writer()
@@ -204,7 +219,7 @@ final class FileIndex {
     try (OutputStream out = draft.create();
         SequenceWriter lines =
             writer.without(JsonGenerator.Feature.AUTO_CLOSE_TARGET).writeValues(out)) {
-      lines.write(Map.of("version", VERSION));
+      lines.write(head);
       content.writeTo(lines::write);
     } catch (IOException | RuntimeException e) {
       draft.delete();

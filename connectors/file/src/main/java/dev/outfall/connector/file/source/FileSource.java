@@ -48,13 +48,13 @@ record FileSource(FileTree tree, FileDecoding decoding, Columns.Basis basis, Fil
     return new FileFeed(this, context);
   }
 
-  Slice read(List<FileVersion> files, FeedContext context) throws IOException {
+  Slice read(List<FileVersion> files, long earlier, FeedContext context) throws IOException {
     Columns columns = new Columns(context.columns(), basis);
     if (basis == Columns.Basis.INFERRED) {
       columns.requireAll(
           folderColumns(files.stream().map(FileVersion::file).toList()), tree.label());
     }
-    return decoding.read(files, columns, context::warn);
+    return decoding.read(files, earlier, columns, context::warn);
   }
 
   private static StructType folderColumns(List<ListedFile> files) {

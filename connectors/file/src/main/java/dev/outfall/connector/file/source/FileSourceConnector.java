@@ -3,16 +3,20 @@ package dev.outfall.connector.file.source;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
 import dev.outfall.api.option.ValueType;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.source.SnapshotSource;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.DebeziumOptions;
 import dev.outfall.formats.decode.FormatOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,6 +29,11 @@ public final class FileSourceConnector implements SourceConnector {
     PARQUET,
     AVRO,
     TEXT
+  }
+
+  private enum ReadMode {
+    STREAM,
+    SNAPSHOT
   }
 
   private enum OnChange {
@@ -56,7 +65,15 @@ public final class FileSourceConnector implements SourceConnector {
           "format",
           ValueType.oneOf(List.of(FileFormat.values())).alias("jsonl", FileFormat.JSON),
           "How the files are written. Required unless `path` ends in `.csv`, `.json`, `.jsonl`,"
-              + " `.ndjson`, `.parquet`, `.avro` or `.txt`, with or without `.gz`.");
+              + " `.ndjson`, `.parquet`, `.avro` or `.txt`, with or without `.gz`. Change events"
+              + " are `json`.");
+  private static final Option<ReadMode> MODE =
+      Option.of(
+              "mode",
+              ValueType.oneOf(List.of(ReadMode.values())),
+              "Whether each file is read once, or all files together are a table that is read whole"
+                  + " whenever it has changed.")
+          .orElse("stream");
   private static final Option<Long> MAX_FILES =
       Option.of("max_files_per_batch", ValueType.wholeNumberFrom(1), "The most files in a batch.")
           .alias("maxFilesPerTrigger")
@@ -83,6 +100,9 @@ public final class FileSourceConnector implements SourceConnector {
                   + " unread.")
           .orElse("fail");
 
+  private static final List<Option<?>> OF_STREAMS =
+      List.of(MAX_FILES, MAX_BYTES, POLL_INTERVAL, ON_CHANGED_FILE);
+
   @Override
   public String name() {
     return "file";
@@ -95,28 +115,74 @@ public final class FileSourceConnector implements SourceConnector {
 
   @Override
   public List<Option<?>> options() {
-    return Stream.<Option<?>>concat(
-            Stream.of(PATH, FORMAT, MAX_FILES, MAX_BYTES, POLL_INTERVAL, ON_CHANGED_FILE),
-            FormatOptions.ALL.stream())
+    return Stream.<List<Option<?>>>of(
+            List.of(PATH, FORMAT, MODE, SnapshotSource.REFRESH),
+            OF_STREAMS,
+            FormatOptions.ALL,
+            DebeziumOptions.ALL)
+        .flatMap(List::stream)
         .toList();
+  }
+
+  @Override
+  public Set<Mode> modes() {
+    return Set.of(Mode.APPEND, Mode.DEBEZIUM);
   }
 
   @Override
   public Source create(SourceContext context) {
     Options options = context.options();
     FileTree tree = FileTree.of(options.get(PATH), context::locate);
-    return new FileSource(
-        tree,
-        decoding(context, tree),
-        context.declaredColumns().isPresent() ? Columns.Basis.DECLARED : Columns.Basis.INFERRED,
-        new FileFeed.Policy(
-            options.get(MAX_FILES),
-            options.get(MAX_BYTES),
-            options.get(POLL_INTERVAL),
-            options.get(ON_CHANGED_FILE) == OnChange.IGNORE));
+    FileSource files =
+        new FileSource(
+            tree,
+            context.mode() == Mode.DEBEZIUM ? changeEvents(context, tree) : decoding(context, tree),
+            context.declaredColumns().isPresent() ? Columns.Basis.DECLARED : Columns.Basis.INFERRED,
+            new FileFeed.Policy(
+                options.get(MAX_FILES),
+                options.get(MAX_BYTES),
+                options.get(POLL_INTERVAL),
+                options.get(ON_CHANGED_FILE) == OnChange.IGNORE));
+    if (options.get(MODE) == ReadMode.STREAM) {
+      refuseGiven(context, List.of(SnapshotSource.REFRESH), "snapshot");
+      return files;
+    }
+    refuseGiven(context, OF_STREAMS, "stream");
+    if (context.mode() == Mode.DEBEZIUM) {
+      context.refuse(
+          MODE,
+          "change events are a stream, and no snapshot",
+          "remove mode; primary_key makes a table of them");
+    }
+    List<?> reading =
+        Stream.concat(Stream.<Option<?>>of(FORMAT), FormatOptions.ALL.stream())
+            .map(options::find)
+            .toList();
+    return new FileSnapshot(
+        files, reading + " " + context.zone(), options.get(SnapshotSource.REFRESH));
+  }
+
+  private static void refuseGiven(
+      SourceContext context, List<Option<?>> options, String theirMode) {
+    for (Option<?> option : options) {
+      if (context.options().isGiven(option)) {
+        context.refuse(
+            option,
+            "'" + option + "' applies only to mode '" + theirMode + "'",
+            "remove it, or set mode = '" + theirMode + "'");
+      }
+    }
+  }
+
+  private static FileDecoding changeEvents(SourceContext context, FileTree tree) {
+    if (context.options().find(FORMAT).orElse(FileFormat.JSON) != FileFormat.JSON) {
+      context.refuse(FORMAT, "change events are read only from JSON", "leave the format out");
+    }
+    return new ChangeEventFiles(tree, DebeziumOptions.json(context));
   }
 
   private static FileDecoding decoding(SourceContext context, FileTree tree) {
+    DebeziumOptions.refuseAll(context);
     Matcher ending = ENDING.matcher(context.options().get(PATH).toLowerCase(Locale.ROOT));
     Optional<FileFormat> format =
         context

@@ -68,7 +68,8 @@ final class ParquetFiles implements FileDecoding {
   }
 
   @Override
-  public Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings)
+  public Slice read(
+      List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings)
       throws IOException {
     List<Run> runs = runs(files);
     StructType found =

@@ -27,7 +27,8 @@ record TextFiles(FileTree tree, Format format) implements FileDecoding {
   }
 
   @Override
-  public Slice read(List<FileVersion> files, Columns columns, Consumer<String> warnings) {
+  public Slice read(
+      List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings) {
     return FileSplit.slice(tree, files, format::open, columns);
   }
 }

@@ -1,12 +1,15 @@
 package dev.outfall.connector.kafka.eventhubs;
 
 import dev.outfall.api.option.Option;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.connector.kafka.source.KafkaSource;
+import dev.outfall.connector.kafka.source.KafkaSourceConnector;
 import dev.outfall.connector.kafka.source.ReadOptions;
 import java.util.List;
+import java.util.Set;
 
 /** Declares the {@code eventhubs} source. */
 public final class EventHubsSourceConnector implements SourceConnector {
@@ -23,6 +26,11 @@ public final class EventHubsSourceConnector implements SourceConnector {
   @Override
   public List<Option<?>> options() {
     return EventHubsOptions.with(ReadOptions.ALL);
+  }
+
+  @Override
+  public Set<Mode> modes() {
+    return new KafkaSourceConnector().modes();
   }
 
   @Override

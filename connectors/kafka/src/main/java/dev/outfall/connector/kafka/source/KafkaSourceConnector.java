@@ -2,6 +2,7 @@ package dev.outfall.connector.kafka.source;
 
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
@@ -9,6 +10,7 @@ import dev.outfall.connector.kafka.client.Cluster;
 import dev.outfall.connector.kafka.client.KafkaOptions;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Declares the {@code kafka} source. */
@@ -37,6 +39,11 @@ public final class KafkaSourceConnector implements SourceConnector {
     return Stream.concat(
             Stream.of(KafkaOptions.BROKERS, TOPICS, KafkaOptions.CLIENT), ReadOptions.ALL.stream())
         .toList();
+  }
+
+  @Override
+  public Set<Mode> modes() {
+    return Set.of(Mode.APPEND, Mode.DEBEZIUM);
   }
 
   @Override

@@ -1,10 +1,12 @@
 package dev.outfall.connector.kafka.source;
 
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.connector.kafka.source.ReadOptions.OnTombstone;
 import dev.outfall.connector.kafka.source.ReadOptions.ValueFormat;
 import dev.outfall.formats.avro.AvroMessages;
 import dev.outfall.formats.avro.AvroOptions;
+import dev.outfall.formats.decode.DebeziumOptions;
 import dev.outfall.formats.decode.FormatOptions;
 import dev.outfall.formats.message.MessageFormat;
 import dev.outfall.formats.message.MessageFormats;
@@ -60,7 +62,7 @@ final class LayoutPlanner {
           "format '" + formatName() + "' needs declared columns",
           "declare them after the source's name, as in (id BIGINT, name STRING), or leave the"
               + " format out to get each record's key and value as bytes");
-      return new RowLayout.Rules(MessageFormats.bytes(), true, OnTombstone.KEEP);
+      return new RowLayout.Rules(MessageFormats.bytes(), true, OnTombstone.KEEP, false);
     }
     boolean whole = format == ValueFormat.TEXT || format == ValueFormat.BYTES;
     boolean bareNames =
@@ -80,6 +82,10 @@ final class LayoutPlanner {
           "'" + ReadOptions.INCLUDE_HEADERS + "' adds no column to declared ones",
           "declare the column _headers as " + RecordPart.HEADERS.types());
     }
+    if (context.mode() == Mode.DEBEZIUM) {
+      return changeEventRules();
+    }
+    DebeziumOptions.refuseAll(context);
     // Elsewhere a tombstone would pass for a record whose fields are all null.
     boolean showsTombstones = payload.isEmpty() || (whole && parts.contains(RecordPart.KEY));
     return new RowLayout.Rules(
@@ -88,7 +94,28 @@ final class LayoutPlanner {
         context
             .options()
             .find(ReadOptions.ON_TOMBSTONE)
-            .orElse(showsTombstones ? OnTombstone.KEEP : OnTombstone.REJECT));
+            .orElse(showsTombstones ? OnTombstone.KEEP : OnTombstone.REJECT),
+        false);
+  }
+
+  private RowLayout.Rules changeEventRules() {
+    if (format == ValueFormat.JSON) {
+      AvroOptions.refuseAll(context);
+    } else {
+      context.refuse(
+          ReadOptions.FORMAT,
+          "change events are read from JSON, not from format '" + formatName() + "'",
+          "leave the format out, and set the connector's value.converter to"
+              + " org.apache.kafka.connect.json.JsonConverter");
+    }
+    if (context.options().find(ReadOptions.ON_TOMBSTONE).orElse(OnTombstone.SKIP)
+        != OnTombstone.SKIP) {
+      context.refuse(
+          ReadOptions.ON_TOMBSTONE,
+          "among change events a tombstone only repeats a delete, and is always skipped",
+          "remove on_tombstone");
+    }
+    return new RowLayout.Rules(MessageFormats.changeEvents(context), false, OnTombstone.SKIP, true);
   }
 
   private RecordPart checked(RecordPart part, StructField column) {

@@ -3,6 +3,7 @@ package dev.outfall.connector.kafka.source;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.formats.avro.AvroOptions;
+import dev.outfall.formats.decode.DebeziumOptions;
 import dev.outfall.formats.decode.FormatOptions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -69,7 +70,8 @@ public final class ReadOptions {
       Stream.<List<Option<?>>>of(
               List.of(FORMAT, START_AT, MAX_ROWS, INCLUDE_HEADERS, ON_TOMBSTONE),
               FormatOptions.ALL,
-              AvroOptions.OF_SOURCE)
+              AvroOptions.OF_SOURCE,
+              DebeziumOptions.ALL)
           .flatMap(List::stream)
           .toList();
 

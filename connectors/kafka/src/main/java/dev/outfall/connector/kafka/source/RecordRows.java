@@ -64,7 +64,9 @@ final class RecordRows {
       throws BadRowException, IOException {
     try {
       if (record.value() != null) {
-        decoder.decode(record.value(), row);
+        if (!decoder.decodeUnlessTombstone(record.value(), row)) {
+          return false;
+        }
       } else if (onTombstone == OnTombstone.SKIP) {
         return false;
       } else if (onTombstone == OnTombstone.REJECT) {

@@ -1,5 +1,6 @@
 package dev.outfall.connector.kafka.source;
 
+import dev.outfall.api.source.SourceContext;
 import dev.outfall.connector.kafka.source.ReadOptions.OnTombstone;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.message.MessageFormat;
@@ -14,12 +15,17 @@ record RowLayout(StructType columns, Rules rules) implements Serializable {
    * What the options decide.
    *
    * @param bareNames whether Spark's names, such as {@code key}, stand for a record's parts
+   * @param changeEvents whether records are change events, whose {@code _sequence} is their offset
    */
-  record Rules(MessageFormat format, boolean bareNames, OnTombstone onTombstone)
+  record Rules(
+      MessageFormat format, boolean bareNames, OnTombstone onTombstone, boolean changeEvents)
       implements Serializable {}
 
   Optional<RecordPart> part(int column) {
-    return RecordPart.named(columns.apply(column).name(), rules.bareNames());
+    String name = columns.apply(column).name();
+    return rules.changeEvents() && name.equals(SourceContext.SEQUENCE)
+        ? Optional.of(RecordPart.OFFSET)
+        : RecordPart.named(name, rules.bareNames());
   }
 
   /** Returns the columns that a record's value fills. */

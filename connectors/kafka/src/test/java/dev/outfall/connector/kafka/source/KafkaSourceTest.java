@@ -222,4 +222,32 @@ class KafkaSourceTest {
         .write(record, EncoderFactory.get().directBinaryEncoder(out, null));
     return new ProducerRecord<>(topic.name, out.toByteArray());
   }
+
+  @Test
+  void changeEventsAreNumberedByOffsetAndTheirTombstonesSkipped() throws Exception {
+    TestTopic topic = new TestTopic(1);
+    topic.send(
+        0,
+        "{\"op\":\"c\",\"after\":{\"id\":1,\"day\":19813}}",
+        "{\"schema\":null,\"payload\":{\"before\":{\"id\":1},\"op\":\"d\"}}",
+        null,
+        "null",
+        "{\"id\":2}",
+        "{\"op\":\"r\",\"after\":{\"id\":3,\"day\":0}}");
+    String source =
+        "(id INT, _partition INT, day DATE NOT NULL) WITH (%s, on_error = 'dead_letter') FORMAT"
+            + " DEBEZIUM ENCODE ";
+    assertThat(pipeline(topic.name, source + "AVRO").problems())
+        .singleElement()
+        .asString()
+        .contains("not from format 'avro'", "JsonConverter");
+
+    TestPipeline pipeline = pipeline(topic.name, source + "JSON");
+    pipeline.run().succeeded();
+
+    assertThat(pipeline.lines("SELECT * FROM out ORDER BY _sequence"))
+        .containsExactly("1|0|2024-03-31|c|0", "1|0|NULL|d|1", "3|0|1970-01-01|r|5");
+    assertThat(pipeline.lines("SELECT right(position, 8), record FROM dead_letters"))
+        .containsExactly("offset 4|{\"id\":2}");
+  }
 }
