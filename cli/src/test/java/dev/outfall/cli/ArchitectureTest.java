@@ -63,10 +63,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void sparksInternalsStayInOnePackage() {
+  void sparksInternalsStayInTheirPackages() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.outfall.engine.spark")
+        .resideOutsideOfPackages("dev.outfall.engine.spark", "dev.outfall.connector.delta.spark")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -33,8 +33,7 @@ public final class PartitionRuns implements Rows {
   }
 
   private final Rows rows;
-  private final int[] indexes;
-  private final Kind[] kinds;
+  private final Selection partition;
   private Predicate<Values> inRun = row -> true;
   private State state = State.BEFORE_ROWS;
 
@@ -45,11 +44,7 @@ public final class PartitionRuns implements Rows {
    */
   public PartitionRuns(Rows rows, Selection partition) {
     this.rows = rows;
-    indexes = partition.indexes();
-    kinds =
-        Arrays.stream(partition.columns().fields())
-            .map(column -> Kind.of(column.dataType()))
-            .toArray(Kind[]::new);
+    this.partition = partition;
   }
 
   /** Moves to the next run, once {@link #next} has ended this one. Returns false at the end. */
@@ -61,10 +56,7 @@ public final class PartitionRuns implements Rows {
       state = State.AFTER_ROWS;
       return false;
     }
-    inRun = row -> true;
-    for (int i = 0; i < indexes.length; i++) {
-      inRun = inRun.and(sameAs(rows.row(), indexes[i], kinds[i]));
-    }
+    inRun = samePartitionAs(rows.row(), partition);
     state = State.AT_FIRST_OF_RUN;
     return true;
   }
@@ -90,6 +82,11 @@ public final class PartitionRuns implements Rows {
   }
 
   @Override
+  public boolean isDelete() {
+    return rows.isDelete();
+  }
+
+  @Override
   public long ordinal() {
     return rows.ordinal();
   }
@@ -102,6 +99,15 @@ public final class PartitionRuns implements Rows {
   @Override
   public void reject(String reason) throws IOException {
     rows.reject(reason);
+  }
+
+  /** Returns a test for rows with this row's partition values, which it copies. */
+  public static Predicate<Values> samePartitionAs(Values first, Selection partition) {
+    Predicate<Values> same = row -> true;
+    for (int index : partition.positions()) {
+      same = same.and(sameAs(first, index, Kind.of(partition.row().apply(index).dataType())));
+    }
+    return same;
   }
 
   private static Predicate<Values> sameAs(Values first, int index, Kind kind) {

@@ -13,8 +13,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** The Delta feature that gives each field an id, and a physical name for files and the log. */
 final class ColumnMapping {
-  private static final String MODE = "delta.columnMapping.mode";
-  private static final String MAX_ID = "delta.columnMapping.maxColumnId";
+  static final String MODE = "delta.columnMapping.mode";
+  static final String MAX_ID = "delta.columnMapping.maxColumnId";
   private static final String ID = "delta.columnMapping.id";
   private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
@@ -46,7 +46,7 @@ final class ColumnMapping {
     return Fields.rewrite(
         columns,
         field ->
-            mapped
+            mapped && field.metadata().contains(PHYSICAL_NAME)
                 ? new StructField(
                     field.metadata().getString(PHYSICAL_NAME),
                     field.dataType(),
@@ -55,6 +55,15 @@ final class ColumnMapping {
                         .putLong(ParquetSchema.FIELD_ID, field.metadata().getLong(ID))
                         .build())
                 : DataTypes.createStructField(field.name(), field.dataType(), field.nullable()));
+  }
+
+  /** Returns all columns as a reader asks for them: by id in that mode, else by name alone. */
+  static StructType forReading(TableDefinition table) {
+    StructType physical = physical(table, table.schema()).asNullable();
+    return table.hasProperty(MODE, "id")
+        ? physical
+        : Fields.rewrite(
+            physical, field -> DataTypes.createStructField(field.name(), field.dataType(), true));
   }
 
   private static TableDefinition assign(

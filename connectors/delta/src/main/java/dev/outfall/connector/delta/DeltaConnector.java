@@ -1,24 +1,27 @@
 package dev.outfall.connector.delta;
 
-import dev.outfall.api.Spelling;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.row.Kind;
+import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
+import dev.outfall.api.table.StoredTable;
+import dev.outfall.api.table.TableFormat;
+import dev.outfall.api.table.TableLayout;
 import dev.outfall.formats.parquet.ParquetSchema;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
-/** The {@code delta} sink. */
-public final class DeltaConnector implements SinkConnector {
+/** The {@code delta} sink, and the format of a pipeline's own tables. */
+public final class DeltaConnector implements SinkConnector, TableFormat {
   private static final Option<String> PATH =
       Option.of(
               "path",
@@ -41,7 +44,7 @@ public final class DeltaConnector implements SinkConnector {
 
   @Override
   public String summary() {
-    return "Appends to a Delta Lake table, one commit for each batch.";
+    return "Writes to a Delta Lake table, one commit for each batch.";
   }
 
   @Override
@@ -57,23 +60,49 @@ public final class DeltaConnector implements SinkConnector {
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE);
+    return Map.of(
+        Mode.APPEND, Guarantee.EXACTLY_ONCE,
+        Mode.UPSERT, Guarantee.EXACTLY_ONCE,
+        Mode.OVERWRITE, Guarantee.EXACTLY_ONCE);
   }
 
   @Override
   public Sink create(SinkContext context) {
+    List<String> partitionBy =
+        ColumnList.forPartitions(
+            context.columns(),
+            context.options().find(PARTITION_BY).orElse(List.of()),
+            (column, reason, hint) -> context.refuse(PARTITION_BY, reason, hint));
+    Writing writing =
+        switch (context.mode()) {
+          case UPSERT -> new Writing(Writing.Way.UPSERT, context.key());
+          case OVERWRITE -> new Writing(Writing.Way.OVERWRITE, List.of());
+          default -> Writing.APPEND;
+        };
+    Location root = context.locate(context.options().get(PATH));
+    return sink(root, new SinkLayout(partitionBy), writing, context);
+  }
+
+  @Override
+  public BatchSink writer(Location root, TableLayout layout, SinkContext context) {
+    Writing writing =
+        layout.takesDeletes()
+            ? new Writing(Writing.Way.MULTISET, List.of(context.columns().fieldNames()))
+            : Writing.APPEND;
+    return sink(root, DeclaredLayout.of(layout, context), writing, context);
+  }
+
+  @Override
+  public StoredTable open(Location root, SparkSession spark) {
+    return new DeltaStoredTable(root, spark);
+  }
+
+  private static BatchSink sink(
+      Location root, Layout layout, Writing writing, SinkContext context) {
     for (StructField column : context.columns().fields()) {
       checkType(context, column.name(), column.dataType());
     }
-    return new DeltaSink(
-        context.locate(context.options().get(PATH)),
-        context.columns(),
-        context
-            .options()
-            .find(PARTITION_BY)
-            .map(names -> partitionColumns(context, names))
-            .orElse(List.of()),
-        context::spark);
+    return new DeltaSink(context.name(), root, context.columns(), layout, writing, context::spark);
   }
 
   private static void checkType(SinkContext context, String column, DataType type) {
@@ -85,32 +114,5 @@ public final class DeltaConnector implements SinkConnector {
     } else if (ParquetSchema.hasEmptyStruct(type)) {
       context.refuseColumn(column, "Delta cannot store a struct with no fields", "leave it out");
     }
-  }
-
-  private static List<String> partitionColumns(SinkContext context, List<String> written) {
-    StructType columns = context.columns();
-    List<String> names = new ArrayList<>();
-    for (String name : written) {
-      StructField column = Fields.find(columns, name).orElse(null);
-      if (column == null) {
-        context.refuse(
-            PARTITION_BY,
-            "there is no column '" + name + "'",
-            Spelling.hint(name, List.of(columns.fieldNames())));
-      } else if (names.contains(column.name())) {
-        context.refuse(PARTITION_BY, "column '" + name + "' is named twice", "name it once");
-      } else if (!PartitionValues.canHold(column.dataType())) {
-        context.refuse(
-            PARTITION_BY,
-            "cannot partition by column '" + name + "' of type " + column.dataType().sql(),
-            "partition by text, a number, a boolean, a date or a timestamp");
-      } else {
-        names.add(column.name());
-      }
-    }
-    if (names.size() == columns.size()) {
-      context.refuse(PARTITION_BY, "cannot partition by every column", "leave at least one out");
-    }
-    return List.copyOf(names);
   }
 }

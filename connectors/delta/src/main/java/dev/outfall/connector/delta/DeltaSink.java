@@ -1,12 +1,11 @@
 package dev.outfall.connector.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.ReadBack;
@@ -15,42 +14,43 @@ import dev.outfall.api.sink.Stager;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** One table, and the columns that go to it. */
-final class DeltaSink implements BatchSink, ReadBack {
+final class DeltaSink implements BatchSink, ReadBack, Clearable {
+  private final String name;
   private final Location root;
   private final StructType columns;
-  private final List<String> partitionBy;
-  private final Supplier<SparkSession> spark;
-  private @Nullable TableLog log;
+  private final Layout layout;
+  private final Writing writing;
+  private final TableHistory history;
+  private long nextFileTime;
 
-  /**
-   * Touches nothing yet.
-   *
-   * @param partitionBy empty to follow the table
-   */
+  /** Touches nothing yet. */
   DeltaSink(
-      Location root, StructType columns, List<String> partitionBy, Supplier<SparkSession> spark) {
+      String name,
+      Location root,
+      StructType columns,
+      Layout layout,
+      Writing writing,
+      Supplier<SparkSession> spark) {
+    this.name = name;
     this.root = root;
     this.columns = columns;
-    this.partitionBy = partitionBy;
-    this.spark = spark;
+    this.layout = layout;
+    this.writing = writing;
+    history = new TableHistory(root, spark, "restore the table from a backup");
   }
 
   @Override
   public Terms terms() {
     return Terms.of(root.label(), Guarantee.EXACTLY_ONCE)
-        .withSortColumns(partitionBy)
+        .withSortColumns(layout.sortColumns())
         .withHowToReset("delete the folder " + root.label());
   }
 
@@ -83,7 +83,7 @@ final class DeltaSink implements BatchSink, ReadBack {
             ? Optional.empty()
             : root.list().stream()
                 .map(Location.Entry::name)
-                .filter(name -> !name.startsWith(".") && !name.equals("_delta_log"))
+                .filter(file -> !file.startsWith(".") && !file.equals(LogFolder.NAME))
                 .findFirst();
     TableVersion version = log().latest().orElse(null);
     if (version != null) {
@@ -98,7 +98,7 @@ final class DeltaSink implements BatchSink, ReadBack {
               + "'",
           "choose an empty folder");
     }
-    return log().create(SchemaMerge.merge(TableDefinition.withNoColumns(partitionBy), columns));
+    return log().create(layout.fit(TableDefinition.withNoColumns(layout.partitionBy()), columns));
   }
 
   /** Returns what the table must become to take the sink's rows, or refuses it. */
@@ -106,22 +106,14 @@ final class DeltaSink implements BatchSink, ReadBack {
     TableDefinition table = version.definition();
     WriterRules.check(table, version.writerFeatures());
     version.checkKernelCanWrite();
-    List<String> actual = table.partitionColumns();
-    if (!partitionBy.isEmpty() && !lowerCase(partitionBy).equals(lowerCase(actual))) {
-      throw new RefusedException(
-          "partition_by names "
-              + String.join(", ", partitionBy)
-              + ", but the table is "
-              + (actual.isEmpty()
-                  ? "not partitioned"
-                  : "partitioned by " + String.join(", ", actual)),
-          "leave partition_by out, or write to another table");
+    TableDefinition wanted = layout.fit(table, columns);
+    if (writing.way() != Writing.Way.APPEND) {
+      WriterRules.checkRemovals(wanted);
     }
-    return SchemaMerge.merge(table, columns);
-  }
-
-  private static List<String> lowerCase(List<String> names) {
-    return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+    if (!writing.key().isEmpty()) {
+      WriterRules.checkRewrites(wanted);
+    }
+    return wanted;
   }
 
   @Override
@@ -130,14 +122,47 @@ final class DeltaSink implements BatchSink, ReadBack {
     if (!fit(version).equals(version.definition())) {
       throw changed();
     }
-    return new Append(flow, version.definition(), Receipts.read(version, flow));
+    return new Batch(flow, version.definition(), Receipts.read(version, flow));
   }
 
   @Override
   public Slice readBack() throws IOException {
     return log().latest().isEmpty()
         ? new Slice.Splits(List.of())
-        : new Slice.Frame(SparkReader.read(spark.get(), log().path(), columns));
+        : new Slice.Frame(SparkReader.read(history.spark(), TableLog.path(root), columns));
+  }
+
+  @Override
+  public void clear() throws IOException {
+    TableLog.untilCommitted(
+        () -> {
+          TableVersion latest = log().latest().orElse(null);
+          List<DataFile> files = latest == null ? List.of() : latest.files();
+          if (latest == null || files.isEmpty()) {
+            return true;
+          }
+          latest.checkKernelCanWrite();
+          WriterRules.check(latest.definition(), latest.writerFeatures());
+          WriterRules.checkRemovals(latest.definition());
+          FileChanges removal = new FileChanges(List.of(), files, List.of());
+          return log().commit(latest, new LogActions(removal, true, Map.of()));
+        });
+  }
+
+  /**
+   * Returns a time for a commit's first file that is after every earlier file's. Only in a
+   * pipeline's own table is that worth listing them, in case the clock was set back.
+   */
+  private synchronized long claimFileTimes(TableVersion latest, int count) throws IOException {
+    long first = Math.max(System.currentTimeMillis(), nextFileTime);
+    if (latest.definition().properties().containsKey(TableProperties.MAINTAINED)) {
+      List<DataFile> files = history.files(latest.number());
+      if (!files.isEmpty()) {
+        first = Math.max(first, files.get(files.size() - 1).modificationTime() + 1);
+      }
+    }
+    nextFileTime = first + count;
+    return first;
   }
 
   private OutageException changed() {
@@ -145,19 +170,16 @@ final class DeltaSink implements BatchSink, ReadBack {
         "the table " + root.label() + " was altered or deleted during a write", null);
   }
 
-  private synchronized TableLog log() {
-    if (log == null) {
-      log = new TableLog(root, spark.get().sparkContext().hadoopConfiguration());
-    }
-    return log;
+  private TableLog log() {
+    return history.log();
   }
 
-  private final class Append implements BatchTransaction {
+  private final class Batch implements BatchTransaction {
     private final FlowId flow;
     private final TableDefinition table;
     private final Optional<Receipt> found;
 
-    Append(FlowId flow, TableDefinition table, Optional<Receipt> found) {
+    Batch(FlowId flow, TableDefinition table, Optional<Receipt> found) {
       this.flow = flow;
       this.table = table;
       this.found = found;
@@ -170,16 +192,12 @@ final class DeltaSink implements BatchSink, ReadBack {
 
     @Override
     public Stager stager(long batch) {
-      return new ShardStager(root, table, columns);
+      return new ShardStager(root, table, columns, writing.key());
     }
 
     @Override
     public void discard(List<String> staged) throws IOException {
-      for (String shard : staged) {
-        for (DataFile file : DataFile.parse(shard)) {
-          root.resolve(URLDecoder.decode(file.uri(), UTF_8)).delete();
-        }
-      }
+      DataFile.delete(root, DataFile.parse(staged));
     }
 
     /**
@@ -188,23 +206,45 @@ final class DeltaSink implements BatchSink, ReadBack {
      */
     @Override
     public void commit(Receipt receipt, List<String> staged) throws IOException {
-      List<DataFile> files = new ArrayList<>();
-      for (String shard : staged) {
-        files.addAll(DataFile.parse(shard));
-      }
+      List<DataFile> files = DataFile.parse(staged);
+      Rewrite rewrite = new Rewrite(history, table, columns, writing, name, files);
       TableLog.untilCommitted(
           () -> {
-            TableVersion latest =
-                log()
-                    .latest()
-                    .filter(version -> version.definition().equals(table))
-                    .orElseThrow(DeltaSink.this::changed);
-            WriterRules.check(table, latest.writerFeatures());
-            if (!Receipts.read(latest, flow).equals(found)) {
-              throw new OutageException("another writer has committed for the same flow", null);
+            TableVersion latest;
+            FileChanges changes;
+            try {
+              latest = unchanged();
+              changes =
+                  writing.way() == Writing.Way.OVERWRITE
+                      ? new FileChanges(files, history.files(latest.number()), List.of())
+                      : rewrite.after(latest.number());
+            } catch (Exception e) {
+              // No entry names these files, and the next attempt stages its own.
+              rewrite.discard();
+              DataFile.delete(root, files);
+              throw e;
             }
-            return log().append(latest, files, Receipts.asTransactions(flow, receipt));
+            long time = claimFileTimes(latest, changes.added().size());
+            Map<String, Long> transactions = Receipts.asTransactions(flow, receipt);
+            return log()
+                .commit(latest, new LogActions(changes.modifiedFrom(time), true, transactions));
           });
+      DataFile.delete(root, FileRole.KEYS.among(files));
+    }
+
+    /** Returns the latest version, if the batch can still follow it. */
+    private TableVersion unchanged() throws IOException {
+      TableVersion latest =
+          log()
+              .latest()
+              .filter(version -> version.definition().equals(table))
+              .orElseThrow(DeltaSink.this::changed);
+      WriterRules.check(table, latest.writerFeatures());
+      latest.checkKernelCanWrite();
+      if (!Receipts.read(latest, flow).equals(found)) {
+        throw new OutageException("another writer has committed for the same flow", null);
+      }
+      return latest;
     }
   }
 }

@@ -49,6 +49,7 @@ final class FileStatistics {
   FileStatistics(StructType physical, Map<String, String> properties) {
     long count =
         properties.containsKey("delta.dataSkippingStatsColumns")
+                || properties.containsKey(TableProperties.CLUSTER_BY)
             ? -1
             : Long.parseLong(properties.getOrDefault("delta.dataSkippingNumIndexedCols", "32"));
     leaves =

@@ -3,8 +3,6 @@ package dev.outfall.connector.delta;
 import dev.outfall.api.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -17,10 +15,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** Works out the least change to a table after which it holds the sink's columns exactly. */
 final class SchemaMerge {
-  private static final String WIDENING = "delta.enableTypeWidening";
+  static final String WIDENING = "delta.enableTypeWidening";
   private static final String TYPE_CHANGES = "delta.typeChanges";
-  private static final Set<String> CHANGE_FEED_COLUMNS =
-      Set.of("_change_type", "_commit_version", "_commit_timestamp");
 
   private final TableDefinition table;
   private boolean needsMapping;
@@ -78,8 +74,7 @@ final class SchemaMerge {
   }
 
   private StructField added(String path, StructField field) {
-    if (table.hasProperty("delta.enableChangeDataFeed", "true")
-        && CHANGE_FEED_COLUMNS.contains(path.toLowerCase(Locale.ROOT))) {
+    if (table.hasChangeFeed() && Fields.indexOf(ChangeType.FEED_COLUMNS, path) >= 0) {
       throw new RefusedException(
           "cannot add column '" + path + "': the table's change feed uses that name",
           "rename it in the query");

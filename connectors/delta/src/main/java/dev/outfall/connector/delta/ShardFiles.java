@@ -14,7 +14,6 @@ import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +23,7 @@ final class ShardFiles implements Closeable {
       String path, Map<String, @Nullable String> partition, ParquetRowWriter writer) {}
 
   private final Location root;
+  private final FileRole role;
   private final Selection columns;
   private final StructType physical;
   private final FileStatistics statistics;
@@ -32,8 +32,9 @@ final class ShardFiles implements Closeable {
   private @Nullable OpenFile open;
 
   /** Takes the columns that go inside the files, among the table's. */
-  ShardFiles(Location root, TableDefinition table, Selection columns) {
+  ShardFiles(Location root, TableDefinition table, Selection columns, FileRole role) {
     this.root = root;
+    this.role = role;
     this.columns = columns;
     physical = ColumnMapping.physical(table, columns.columns());
     statistics = new FileStatistics(physical, table.properties());
@@ -43,8 +44,7 @@ final class ShardFiles implements Closeable {
   void turnTo(Map<String, @Nullable String> partition) throws IOException {
     if (open == null || !open.partition().equals(partition)) {
       endFile();
-      String path =
-          PartitionValues.folders(partition) + "part-" + UUID.randomUUID() + ".snappy.parquet";
+      String path = role.newPath(partition);
       Location file = root.resolve(path);
       unfinished.add(file);
       open = new OpenFile(path, partition, new ParquetRowWriter(file, columns, physical));
@@ -73,7 +73,7 @@ final class ShardFiles implements Closeable {
               .replace("+", "%20")
               .replace("%2F", "/")
               .replace("%3D", "=");
-      written.add(new DataFile(uri, open.partition(), file.bytes(), statistics.of(file)));
+      written.add(DataFile.written(uri, open.partition(), file.bytes(), statistics.of(file)));
       open = null;
     }
   }

@@ -14,27 +14,26 @@ import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.KernelException;
 import io.delta.kernel.exceptions.MaxCommitRetryLimitReachedException;
 import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
+import io.delta.kernel.exceptions.UnsupportedTableFeatureException;
 import io.delta.kernel.hook.PostCommitHook;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TransactionImpl;
-import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.Format;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
-import io.delta.kernel.internal.actions.SetTransaction;
-import io.delta.kernel.internal.actions.SingleAction;
-import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
-import io.delta.kernel.internal.data.GenericRow;
+import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
+import io.delta.kernel.internal.checkpoints.Checkpointer;
+import io.delta.kernel.internal.replay.CreateCheckpointIterator;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
+import io.delta.kernel.internal.util.FileNames;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.utils.CloseableIterable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
@@ -46,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * returns false, having changed nothing, if a rival has taken it.
  *
  * <p>Kernel's public API cannot commit several {@code txn} actions, nor add a column without column
- * mapping. Its internal classes are therefore used, here and in {@link TableVersion} only.
+ * mapping. Its internal classes are therefore used.
  */
 final class TableLog {
   private static final Logger LOG = LoggerFactory.getLogger(TableLog.class);
@@ -77,7 +76,7 @@ final class TableLog {
   }
 
   /** Returns the table's folder as Delta spells it. */
-  String path() {
+  static String path(Location root) {
     return new org.apache.hadoop.fs.Path(root.uri()).toString();
   }
 
@@ -97,12 +96,27 @@ final class TableLog {
           e);
     } catch (KernelException | IllegalArgumentException e) {
       throw new RefusedException(
-          "cannot open the table: " + e.getMessage(), "write to another table", e);
+          "cannot open the table: " + e.getMessage(), "use another table", e);
+    }
+  }
+
+  /** Returns an earlier version, unless the log no longer reaches back to it. */
+  Optional<TableVersion> at(long version) {
+    try {
+      SnapshotImpl snapshot =
+          (SnapshotImpl) TableManager.loadSnapshot(path(root)).atVersion(version).build(engine);
+      return Optional.of(TableVersion.of(engine, snapshot));
+    } catch (UnsupportedTableFeatureException | UnsupportedProtocolVersionException e) {
+      throw new RefusedException(
+          "cannot open the table: " + e.getMessage(), "use another table", e);
+    } catch (KernelException e) {
+      LOG.warn("Cannot open version {} of the table {}", version, root.label(), e);
+      return Optional.empty();
     }
   }
 
   private SnapshotImpl load() {
-    return (SnapshotImpl) TableManager.loadSnapshot(path()).build(engine);
+    return (SnapshotImpl) TableManager.loadSnapshot(path(root)).build(engine);
   }
 
   boolean create(TableDefinition table) throws IOException {
@@ -120,7 +134,7 @@ final class TableLog {
         new Metadata(
             table.id(),
             old.flatMap(Metadata::getName),
-            old.flatMap(Metadata::getDescription),
+            Optional.of(table.comment()).filter(comment -> !comment.isEmpty()),
             old.map(Metadata::getFormat).orElseGet(Format::new),
             schema,
             DataTypeJsonSerDe.deserializeStructType(schema),
@@ -132,63 +146,43 @@ final class TableLog {
         TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, Set.of(), protocol)
             .map(upgrade -> upgrade._1)
             .or(() -> base.isEmpty() ? Optional.of(protocol) : Optional.empty());
+    Operation operation = base.isEmpty() ? Operation.CREATE_TABLE : Operation.MANUAL_UPDATE;
+    return commit(base, operation, newProtocol, Optional.of(metadata), LogActions.NONE);
+  }
+
+  /** Commits files and transactions in one log entry. */
+  boolean commit(TableVersion base, LogActions actions) throws IOException {
     return commit(
+        Optional.of(base.snapshot()),
+        actions.transactions().isEmpty() ? Operation.MANUAL_UPDATE : Operation.STREAMING_UPDATE,
+        Optional.empty(),
+        Optional.empty(),
+        actions);
+  }
+
+  private boolean commit(
+      Optional<SnapshotImpl> base,
+      Operation operation,
+      Optional<Protocol> protocol,
+      Optional<Metadata> metadata,
+      LogActions own)
+      throws IOException {
+    Transaction transaction =
         new TransactionImpl(
             /* isCreateOrReplace= */ base.isEmpty(),
-            new io.delta.kernel.internal.fs.Path(path()),
+            new io.delta.kernel.internal.fs.Path(path(root)),
             base,
             WRITER,
-            base.isEmpty() ? Operation.CREATE_TABLE : Operation.MANUAL_UPDATE,
-            newProtocol,
-            Optional.of(metadata),
-            DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
+            operation,
+            protocol,
+            metadata,
+            own.committer(),
             /* setTxnOpt= */ Optional.empty(),
             /* newClusteringColumnsOpt= */ Optional.empty(),
             /* maxRetriesOpt= */ Optional.of(0),
             /* logCompactionInterval= */ 0,
-            System::currentTimeMillis),
-        List.of());
-  }
-
-  /**
-   * Commits files and transactions in one log entry.
-   *
-   * @param transactions numbers by application id
-   */
-  boolean append(TableVersion base, List<DataFile> files, Map<String, Long> transactions)
-      throws IOException {
-    long now = System.currentTimeMillis();
-    List<Row> actions = new ArrayList<>();
-    transactions.forEach(
-        (id, number) ->
-            actions.add(
-                SingleAction.createTxnSingleAction(
-                    new SetTransaction(id, number, Optional.of(now)).toRow())));
-    files.forEach(file -> actions.add(addAction(file, now)));
-    return commit(
-        base.snapshot()
-            .buildUpdateTableTransaction(WRITER, Operation.STREAMING_UPDATE)
-            .withMaxRetries(0)
-            .build(engine),
-        actions);
-  }
-
-  private static Row addAction(DataFile file, long now) {
-    var add = AddFile.FULL_SCHEMA;
-    return SingleAction.createAddFileSingleAction(
-        new GenericRow(
-            add,
-            Map.of(
-                add.indexOf("path"), file.uri(),
-                add.indexOf("partitionValues"),
-                    VectorUtils.stringStringMapValue(file.partitionValues()),
-                add.indexOf("size"), file.size(),
-                add.indexOf("modificationTime"), now,
-                add.indexOf("dataChange"), true,
-                add.indexOf("stats"), file.statistics())));
-  }
-
-  private boolean commit(Transaction transaction, List<Row> actions) throws IOException {
+            System::currentTimeMillis);
+    List<Row> actions = own.forKernel();
     TransactionCommitResult result;
     try {
       result =
@@ -212,13 +206,37 @@ final class TableLog {
   private void run(PostCommitHook hook) {
     try {
       if (hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT) {
-        // Unlike the hook, a checkpoint of the latest version also removes expired log entries.
-        load().writeCheckpoint(engine);
+        checkpoint(load());
       } else {
         hook.threadSafeInvoke(engine);
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("Cannot write a {} for the table {}", hook.getType(), root.label(), e);
     }
+  }
+
+  private void checkpoint(SnapshotImpl latest) throws IOException {
+    if (!latest.getTableProperties().containsKey(TableProperties.MAINTAINED)) {
+      // Unlike the hook, a checkpoint of the latest version also removes expired log entries.
+      latest.writeCheckpoint(engine);
+      return;
+    }
+    // Kernel would carry a week of tombstones from checkpoint to checkpoint, though the files that
+    // were removed before the log's first entry have been vacuumed.
+    long vacuumedUntil = LogFolder.list(root).firstEntryTime().toEpochMilli();
+    var folder = latest.getLogPath();
+    CreateCheckpointIterator actions =
+        new CreateCheckpointIterator(engine, latest.getLogSegment(), vacuumedUntil);
+    try (actions) {
+      engine
+          .getParquetHandler()
+          .writeParquetFileAtomically(
+              FileNames.checkpointFileSingular(folder, latest.getVersion()).toString(), actions);
+    }
+    new Checkpointer(folder)
+        .writeLastCheckpointFile(
+            engine,
+            new CheckpointMetaData(
+                latest.getVersion(), actions.getNumberOfAddActions(), Optional.empty()));
   }
 }

@@ -66,6 +66,36 @@ final class WriterRules {
     }
   }
 
+  /** Checks a table that is to lose rows. */
+  static void checkRemovals(TableDefinition table) {
+    if (table.hasProperty(TableProperties.APPEND_ONLY, "true")) {
+      throw new RefusedException(
+          "the table sets "
+              + TableProperties.APPEND_ONLY
+              + ", so its rows cannot be replaced or deleted",
+          "unset that property, or write to another table");
+    }
+  }
+
+  /** Checks a table whose files are to be written again, which must lose nothing of them. */
+  static void checkRewrites(TableDefinition table) {
+    if (table.hasProperty("delta.enableRowTracking", "true")) {
+      throw new RefusedException(
+          "the table has row tracking, and an upsert would give its rows new ids",
+          "set delta.enableRowTracking to false, or write to another table");
+    }
+    for (StructField column : table.schema().fields()) {
+      if (!TableWriter.canWrite(column.dataType())) {
+        throw new RefusedException(
+            "an upsert cannot keep the table's column '"
+                + column.name()
+                + "' of type "
+                + column.dataType().sql(),
+            "write to another table");
+      }
+    }
+  }
+
   private static RefusedException unsupported(String fact) {
     return new RefusedException(
         fact + ", which this sink does not support", "write to another table");

@@ -243,9 +243,11 @@ class DeltaCommitTest extends TableTest {
   private DeltaSink preparedSink() throws IOException {
     DeltaSink sink =
         new DeltaSink(
+            "out",
             LocalLocation.of(table),
             StructType.fromDDL("id BIGINT"),
-            List.of(),
+            new SinkLayout(List.of()),
+            Writing.APPEND,
             SharedSpark::session);
     sink.prepare(FLOW);
     return sink;
