@@ -1,10 +1,12 @@
 package dev.outfall.connector.kafka.sink;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.LiveSink;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.api.sink.ShardTransaction;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
@@ -18,19 +20,22 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One declared sink. Its copies in tasks share their producers through {@link LanePool}. */
-final class KafkaSink implements LiveSink, ReadBack {
+final class KafkaSink implements LiveSink, ReadBack, Clearable {
   private final UUID identity = UUID.randomUUID();
   private final Destination destination;
   private final Layout layout;
+  private final TopicNotes notes;
   private transient @Nullable Consumer<String> console;
   private transient @Nullable Topics topics;
 
-  KafkaSink(Destination destination, Layout layout, Consumer<String> console) {
+  KafkaSink(Destination destination, Layout layout, TopicNotes notes, Consumer<String> console) {
     this.destination = destination;
     this.layout = layout;
+    this.notes = notes;
     this.console = console;
   }
 
@@ -40,7 +45,7 @@ final class KafkaSink implements LiveSink, ReadBack {
 
   @Override
   public Terms terms() {
-    return destination.terms().withOrderBy(layout.keyNames());
+    return destination.terms().withOrderBy(layout.orderedBy());
   }
 
   @Override
@@ -71,14 +76,18 @@ final class KafkaSink implements LiveSink, ReadBack {
       new ReceiptTopic(destination, flow).prepare(topics());
     }
     String topic = destination.topic();
-    if (topic != null) {
-      if (Target.ensure(destination, topics(), topic).isCompacted() && !layout.hasKey()) {
+    Target target = topic == null ? null : Target.ensure(destination, topics(), topic);
+    if (target != null) {
+      if (target.isCompacted() && !layout.hasKey()) {
         throw new RefusedException(
             "the topic '" + topic + "' is compacted, and so takes no record without a key",
             "set primary_key, or change the topic's cleanup.policy to 'delete'");
       }
       // This registers Avro's schemas, so one that is incompatible stops the sink here.
-      RecordEncoder unused = new RecordEncoder(layout, topic);
+      RecordEncoder unused = new RecordEncoder(layout, target.name(), List.of());
+    }
+    if (layout.hasTypedKey()) {
+      notes.addKeyType(target, layout.key().columns());
     }
     if (console != null && !layout.leftOut().isEmpty()) {
       console.accept("sink '" + flow.sink() + "': " + whatIsLeftOut());
@@ -87,8 +96,24 @@ final class KafkaSink implements LiveSink, ReadBack {
   }
 
   @Override
-  public ShardTransaction begin(FlowId flow, int lane) {
-    return new KafkaTransaction(destination, layout, new LanePool.Key(identity, flow, lane));
+  public ShardTransaction begin(FlowId flow, int lane) throws IOException {
+    List<StructType> earlierKeys =
+        layout.hasTypedKey() ? notes.keyTypesBefore(layout.key().columns()) : List.of();
+    return new KafkaTransaction(
+        destination, layout, earlierKeys, new LanePool.Key(identity, flow, lane));
+  }
+
+  @Override
+  public void clear() throws IOException, RowsRefusedException {
+    if (destination.topic() == null) {
+      throw new RefusedException(
+          "cannot clear rows that name their own topics, of which no list is kept",
+          "delete the topics' records yourself, and choose --sinks keep");
+    }
+    Optional<Target> target = Target.find(destination, topics(), destination.topic());
+    if (target.isPresent()) {
+      new Clearing(destination, layout, topics(), target.get()).clear(notes);
+    }
   }
 
   @Override
@@ -109,7 +134,7 @@ final class KafkaSink implements LiveSink, ReadBack {
   }
 
   @Override
-  public Optional<String> whyIncomplete() throws InterruptedException {
+  public Optional<String> whyIncomplete() throws IOException, InterruptedException {
     if (destination.topic() == null) {
       return Optional.of("its rows name their own topics, of which no list is kept");
     } else if (!layout.leftOut().isEmpty()) {
@@ -120,11 +145,7 @@ final class KafkaSink implements LiveSink, ReadBack {
       return Optional.empty();
     } else if (target.isCompacted() && !destination.upserts()) {
       return Optional.of("the topic is compacted, so it keeps only each key's last record");
-    } else if (topics()
-        .offsets(target.partitions(), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
-        .values()
-        .stream()
-        .anyMatch(start -> start > 0)) {
+    } else if (hasLostRecords(target)) {
       return Optional.of("the topic's oldest records have expired, or were deleted");
     }
     return CommittedRecords.settle(topics(), target.partitions())
@@ -154,6 +175,15 @@ final class KafkaSink implements LiveSink, ReadBack {
       topics.close();
       topics = null;
     }
+  }
+
+  private boolean hasLostRecords(Target target) throws IOException {
+    Map<Integer, Long> cleared = notes.clearedTo(target);
+    return topics()
+        .offsets(target.partitions(), OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+        .entrySet()
+        .stream()
+        .anyMatch(start -> start.getValue() > cleared.getOrDefault(start.getKey().partition(), 0L));
   }
 
   private String whatIsLeftOut() {

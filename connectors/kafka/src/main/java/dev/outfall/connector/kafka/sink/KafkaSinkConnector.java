@@ -46,7 +46,13 @@ public final class KafkaSinkConnector implements SinkConnector {
 
   @Override
   public Map<Mode, Guarantee> modes() {
-    return Map.of(Mode.APPEND, Guarantee.EXACTLY_ONCE, Mode.UPSERT, Guarantee.EXACTLY_ONCE);
+    return Map.of(
+        Mode.APPEND,
+        Guarantee.EXACTLY_ONCE,
+        Mode.UPSERT,
+        Guarantee.EXACTLY_ONCE,
+        Mode.DEBEZIUM,
+        Guarantee.EXACTLY_ONCE);
   }
 
   @Override
@@ -62,6 +68,10 @@ public final class KafkaSinkConnector implements SinkConnector {
    */
   public static Sink create(SinkContext context, Cluster cluster, Optional<String> topic) {
     Layout layout = new LayoutPlanner(context).plan(topic.isEmpty());
-    return new KafkaSink(Destination.of(context, cluster, topic), layout, context.console());
+    return new KafkaSink(
+        Destination.of(context, cluster, topic),
+        layout,
+        TopicNotes.in(context.home()),
+        context.console());
   }
 }

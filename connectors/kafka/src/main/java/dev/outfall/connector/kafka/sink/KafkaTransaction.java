@@ -9,9 +9,11 @@ import dev.outfall.connector.kafka.client.KafkaOptions;
 import dev.outfall.formats.encode.UnencodableException;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,15 +30,18 @@ final class KafkaTransaction implements ShardTransaction {
 
   private final Destination destination;
   private final Layout layout;
+  private final List<StructType> earlierKeys;
   private final LanePool.Key key;
   private final Lane lane;
   private final Map<String, Outlet> outlets = new HashMap<>();
   private State state = State.OPEN;
   private boolean begun;
 
-  KafkaTransaction(Destination destination, Layout layout, LanePool.Key key) {
+  KafkaTransaction(
+      Destination destination, Layout layout, List<StructType> earlierKeys, LanePool.Key key) {
     this.destination = destination;
     this.layout = layout;
+    this.earlierKeys = earlierKeys;
     this.key = key;
     this.lane = LanePool.borrow(key, destination);
   }
@@ -111,7 +116,8 @@ final class KafkaTransaction implements ShardTransaction {
       } else if (destination.isReserved(topic)) {
         throw new UnencodableException("topic", "names a topic of receipts, or of Kafka itself");
       }
-      outlet = new Outlet(destination, layout, lane, lane.target(topic));
+      Target target = lane.target(topic);
+      outlet = new Outlet(destination, new RecordEncoder(layout, topic, earlierKeys), lane, target);
       outlets.put(topic, outlet);
     }
     return outlet;

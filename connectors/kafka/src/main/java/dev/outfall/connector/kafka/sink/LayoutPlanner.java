@@ -3,6 +3,8 @@ package dev.outfall.connector.kafka.sink;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.option.Options;
 import dev.outfall.api.row.Kind;
+import dev.outfall.api.sink.ChangeEvents;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.connector.kafka.client.KafkaOptions;
 import dev.outfall.formats.avro.AvroMessages;
@@ -41,6 +43,9 @@ final class LayoutPlanner {
 
   Layout plan(boolean rowsNameTopics) {
     Encoding encoding = encoding();
+    if (context.mode() == Mode.DEBEZIUM) {
+      return planChangeEvents(encoding, rowsNameTopics);
+    }
     boolean unchanged = encoding instanceof Encoding.Unchanged;
     int topic = rowsNameTopics ? topicColumn() : -1;
     HeaderColumn headers = headerColumn(unchanged);
@@ -56,7 +61,39 @@ final class LayoutPlanner {
     if (encoding instanceof Encoding.Avro) {
       AvroSchemas.check(context, value);
     }
-    return new Layout(encoding, key, value, headers, constantHeaders(), topic, leftOut);
+    return new Layout(encoding, key, false, value, headers, constantHeaders(), topic, leftOut);
+  }
+
+  private Layout planChangeEvents(Encoding encoding, boolean rowsNameTopics) {
+    Selection value = Selection.all(columns);
+    StructType row = ChangeEvents.rowType(columns);
+    if (encoding instanceof Encoding.Avro) {
+      AvroSchemas.check(context, Selection.all(row));
+    } else if (!(encoding instanceof Encoding.Json)) {
+      context.refuse(
+          SinkOptions.FORMAT,
+          "format '" + format + "' cannot hold change events",
+          "use format = 'json' or 'avro'");
+    }
+    if (rowsNameTopics) {
+      context.refuse(
+          KafkaOptions.TOPIC, "change events need the option 'topic'", "add topic = 'NAME'");
+    }
+    if (options.isGiven(SinkOptions.HEADERS_COLUMN)) {
+      context.refuse(
+          SinkOptions.HEADERS_COLUMN,
+          "a change event holds all of a row's columns",
+          "remove headers_column");
+    }
+    return new Layout(
+        encoding,
+        Selection.of(row, context.key()),
+        true,
+        value,
+        null,
+        constantHeaders(),
+        -1,
+        List.of());
   }
 
   private Encoding encoding() {

@@ -23,10 +23,10 @@ final class Outlet {
   private long unflushed;
   private boolean hasLargeRecord;
 
-  Outlet(Destination destination, Layout layout, Lane lane, Target target) throws IOException {
+  Outlet(Destination destination, RecordEncoder encoder, Lane lane, Target target) {
     Cluster cluster = destination.cluster();
     sender = lane.sender();
-    encoder = new RecordEncoder(layout, target.name());
+    this.encoder = encoder;
     limit = lane.sizes().limit(cluster, target);
     needsKeys = target.isCompacted();
     sendsIds = !destination.transactional();
@@ -40,7 +40,7 @@ final class Outlet {
   /** Sends the current row, or rejects it. */
   void send(Rows rows) throws IOException, UnencodableException, RowsRefusedException {
     ProducerRecord<byte[], byte[]> record =
-        encoder.encode(rows.row(), sendsIds ? rows.id() : null, partitions);
+        encoder.encode(rows.row(), rows.isDelete(), sendsIds ? rows.id() : null, partitions);
     int size = Sizes.of(record);
     if (size > limit.bytes()) {
       rows.reject(

@@ -39,6 +39,10 @@ record PartitionSplit(Destination destination, Layout layout, TopicPartition par
     MessageDecoder values =
         layout.encoding().reading(partition.topic()).decoder(layout.value(), warnings);
     SeenIds seen = new SeenIds();
+    DeletedKeys deleted =
+        destination.upserts()
+            ? DeletedKeys.of(destination.cluster(), layout, partition, end)
+            : DeletedKeys.NONE;
     CommittedRecords records = new CommittedRecords(destination.cluster(), partition, end);
     return new SplitReader() {
       @Override
@@ -46,7 +50,9 @@ record PartitionSplit(Destination destination, Layout layout, TopicPartition par
         for (var record = records.next(); record != null; record = records.next()) {
           Header id =
               destination.transactional() ? null : record.headers().lastHeader(Layout.ID_HEADER);
-          if (id == null || id.value() == null || seen.add(new String(id.value(), UTF_8))) {
+          boolean isNew =
+              id == null || id.value() == null || seen.add(new String(id.value(), UTF_8));
+          if (isNew && !deleted.cover(record)) {
             decode(record, values, row);
             return true;
           }

@@ -37,9 +37,9 @@ class KafkaSuiteTest extends SinkSuite {
         Map<String, String> latest = new LinkedHashMap<>();
         for (String record : topic.read("%k\t%s")) {
           String[] parts = record.split("\t", 2);
-          latest.put(parts[0], parts[1]);
+          latest.compute(parts[0], (key, old) -> parts[1].equals("NULL") ? null : parts[1]);
         }
-        return mode == Mode.APPEND ? rows() : parse(latest.values());
+        return mode != Mode.UPSERT ? rows() : parse(latest.values());
       }
 
       /** A record cannot be changed, so the topic is made again. */
