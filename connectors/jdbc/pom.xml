@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>outfall-connector-jdbc</artifactId>
-  <description>The sink for PostgreSQL and SQLite.</description>
+  <description>The source and sink for PostgreSQL and SQLite.</description>
 
   <dependencies>
     <dependency>

@@ -1,10 +1,10 @@
 package dev.outfall.connector.jdbc;
 
-import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.SinkContext;
 import java.io.IOException;
 import java.io.Serializable;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,7 +32,11 @@ interface Dialect extends Serializable {
   OpenTable lockSchema(TableName table) throws SQLException, IOException;
 
   /**
-   * Opens a table once no one else writes on the lane. Its columns stay as they are until closed.
+   * Opens a table once no one else writes on the lane of this name. Its columns stay as they are
+   * until closed.
    */
-  OpenTable lockLane(TableName table, FlowId flow, int lane) throws SQLException, IOException;
+  OpenTable lockLane(TableName table, String lane) throws SQLException, IOException;
+
+  /** Opens what a source reads, unless it is a table that is missing. */
+  Optional<OpenQuery> openQuery(Relation relation, ZoneId zone) throws SQLException, IOException;
 }

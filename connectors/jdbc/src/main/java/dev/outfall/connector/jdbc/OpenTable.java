@@ -2,8 +2,6 @@ package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Rows;
-import dev.outfall.api.sink.RowsRefusedException;
-import dev.outfall.api.sink.ShardTransaction;
 import dev.outfall.api.source.SplitReader;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -20,14 +18,28 @@ interface OpenTable extends AutoCloseable {
   ReceiptTable receipts();
 
   /**
-   * Returns what it takes for the table to hold these columns.
+   * Returns what it takes for the table to take such rows.
    *
    * @throws RefusedException if no change would do
    */
-  List<SchemaChange> changes(StructType columns) throws SQLException;
+  List<SchemaChange> changes(RowShape shape) throws SQLException;
 
-  /** Does {@link ShardTransaction#write} on a table that needs no changes. */
-  void write(StructType columns, Rows rows) throws SQLException, IOException, RowsRefusedException;
+  /** Returns the transaction's one writer, for a table that needs no changes. */
+  TableWriter writer(RowShape shape) throws SQLException;
+
+  /** Deletes every row, in a way that readers of an earlier moment do not notice. */
+  void empty() throws SQLException;
+
+  /**
+   * Inserts rows that cannot be written again in halves.
+   *
+   * @throws RefusedException for a bad row that cannot be set aside
+   */
+  void stage(RowShape shape, Rows rows) throws SQLException, IOException;
+
+  default void commit() throws SQLException {
+    session().commit();
+  }
 
   /** Streams the table's rows. Closing the reader closes this table. */
   SplitReader read(StructType columns) throws SQLException;

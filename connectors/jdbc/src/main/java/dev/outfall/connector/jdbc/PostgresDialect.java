@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.OutageException;
-import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.SinkContext;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,11 +33,17 @@ record PostgresDialect(PostgresUrl url) implements Dialect {
           "30",
           "socketTimeout",
           "300",
+          // A named statement would stay on a pooler's connection, and clash with the next
+          // client's.
+          "prepareThreshold",
+          "0",
           "tcpKeepAlive",
           "true");
 
-  /** Widening a column rewrites the table, and the server is silent meanwhile. */
-  private static final Duration SCHEMA_CHANGE_LIMIT = Duration.ofHours(1);
+  /**
+   * Widening a column or emptying a table touches every row, and the server is silent meanwhile.
+   */
+  static final Duration WHOLE_TABLE_LIMIT = Duration.ofHours(1);
 
   /**
    * A stricter isolation would hide the receipt that a rival commits while we wait for its lock.
@@ -50,6 +56,7 @@ record PostgresDialect(PostgresUrl url) implements Dialect {
       SET LOCAL idle_in_transaction_session_timeout = '2min';
       SET LOCAL client_min_messages = error;
       SET LOCAL row_security = off;
+      SET LOCAL jit = off;
       SET CONSTRAINTS ALL IMMEDIATE;
       SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'
       """;
@@ -110,13 +117,13 @@ record PostgresDialect(PostgresUrl url) implements Dialect {
               lock(session, ReceiptTable.NAME);
               session
                   .connection()
-                  .setNetworkTimeout(Runnable::run, (int) SCHEMA_CHANGE_LIMIT.toMillis());
+                  .setNetworkTimeout(Runnable::run, (int) WHOLE_TABLE_LIMIT.toMillis());
               return PostgresTable.find(session, name);
             });
   }
 
   @Override
-  public OpenTable lockLane(TableName name, FlowId flow, int lane) throws SQLException {
+  public OpenTable lockLane(TableName name, String lane) throws SQLException {
     return begin()
         .handTo(
             session -> {
@@ -124,10 +131,15 @@ record PostgresDialect(PostgresUrl url) implements Dialect {
               if (table.exists()) {
                 session.execute("LOCK TABLE ONLY " + table.sqlName() + " IN ROW EXCLUSIVE MODE");
                 // A lock on the receipt's row would not do: a new lane has no row.
-                lock(session, table.sqlName() + " " + flow.key() + " " + lane);
+                lock(session, table.sqlName() + " " + lane);
               }
               return table;
             });
+  }
+
+  @Override
+  public Optional<OpenQuery> openQuery(Relation relation, ZoneId zone) throws SQLException {
+    return begin().offerTo(session -> PostgresQuery.open(session, relation, zone));
   }
 
   private Session begin() throws SQLException {
@@ -155,7 +167,7 @@ record PostgresDialect(PostgresUrl url) implements Dialect {
   }
 
   /** Every release must derive the same key from a name, or two releases could both hold it. */
-  private static void lock(Session session, String name) throws SQLException {
+  static void lock(Session session, String name) throws SQLException {
     long key = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getMostSignificantBits();
     session.execute("SELECT pg_advisory_xact_lock(" + key + ")");
   }

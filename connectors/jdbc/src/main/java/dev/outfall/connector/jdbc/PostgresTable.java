@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Rows;
-import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
 
 /** A table in PostgreSQL, as its catalog describes it. */
 final class PostgresTable implements OpenTable {
@@ -28,6 +30,34 @@ final class PostgresTable implements OpenTable {
       SELECT relkind NOT IN ('r', 'p'), row_security_active(oid), relpersistence <> 'p'
       FROM pg_class WHERE oid = ?::text::regclass
       """;
+
+  /**
+   * Finds a trigger or rule, of the table or a partition, that can change what a statement does.
+   */
+  private static final String HOOKS =
+      """
+      WITH RECURSIVE family AS (
+          SELECT ?::text::regclass::oid AS member
+        UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member)
+      SELECT 1 FROM family JOIN pg_trigger ON tgrelid = member AND NOT tgisinternal
+      UNION SELECT 1 FROM family JOIN pg_rewrite ON ev_class = member
+      """;
+
+  /** Finds a constraint, beside the key's own, by which rows with different keys can collide. */
+  private static final String CROSS_ROW_CONSTRAINTS =
+      """
+      SELECT 1 FROM pg_index WHERE indrelid = ?::text::regclass AND (indisunique OR indisexclusion)
+      HAVING count(*) > 1
+      UNION SELECT 1 FROM pg_constraint WHERE confrelid = ?::text::regclass
+      """;
+
+  private static final String CASCADES =
+      """
+      SELECT conname || ' of table ' || conrelid::regclass FROM pg_constraint
+      WHERE confrelid = ?::text::regclass AND confdeltype IN ('c', 'n', 'd')
+      """;
+  private static final String NOT_NULL =
+      "SELECT attname FROM pg_attribute WHERE attrelid = ?::text::regclass AND attnotnull";
 
   /** Follows each column's type through its domains and one level of array, to a base type. */
   private static final String COLUMNS =
@@ -62,7 +92,7 @@ final class PostgresTable implements OpenTable {
 
   // Both are made on first use, which is after the table was locked.
   private @Nullable TableLayout<PostgresType> layout;
-  private @Nullable CopyWriter writer;
+  private @Nullable TableWriter writer;
 
   private PostgresTable(Session session, String schema, Identifier table) throws SQLException {
     List<String> found =
@@ -127,29 +157,75 @@ final class PostgresTable implements OpenTable {
   }
 
   @Override
-  public List<SchemaChange> changes(StructType columns) throws SQLException {
+  public List<SchemaChange> changes(RowShape shape) throws SQLException {
+    StructType columns = shape.columns();
     List<SchemaChange> changes = new ArrayList<>();
     if (exists) {
       refuseObstacles();
       changes.addAll(layout().additions(columns, PostgresType::natural));
       layout().match(columns).forEach(match -> widening(match).ifPresent(changes::add));
+      if (shape.mode() == Mode.UPSERT) {
+        PostgresKey.check(session, layout(), shape);
+      } else if (shape.mode() == Mode.OVERWRITE) {
+        refuseCascades();
+      }
       return changes;
     }
     // IF NOT EXISTS would ask for the right to create schemas even where there is nothing to do.
     if (session.texts("SELECT 1 WHERE to_regnamespace(?) IS NULL", sqlSchema).size() == 1) {
       changes.add(new SchemaChange("create the schema", "CREATE SCHEMA " + sqlSchema));
     }
-    changes.add(layout().creation(columns, PostgresType::natural));
+    changes.add(layout().creation(shape, PostgresType::natural));
     return changes;
   }
 
   @Override
-  public void write(StructType columns, Rows rows)
-      throws SQLException, IOException, RowsRefusedException {
+  public TableWriter writer(RowShape shape) throws SQLException {
     if (writer == null) {
-      writer = new CopyWriter(session, sqlName(), layout().match(columns));
+      writer = shape.mode() == Mode.UPSERT ? upserter(shape) : appender(shape);
     }
-    writer.write(rows);
+    return writer;
+  }
+
+  /** TRUNCATE would lock readers out, and show an empty table to those with an older snapshot. */
+  @Override
+  public void empty() throws SQLException {
+    refuseObstacles();
+    // Two that empty and fill the table at once would each miss the other's new rows.
+    PostgresDialect.lock(session, sqlName());
+    // A foreign key that allows it is judged by the new rows, at the commit.
+    session.execute("SET CONSTRAINTS ALL DEFERRED");
+    Connection connection = session.connection();
+    int usualLimit = connection.getNetworkTimeout();
+    connection.setNetworkTimeout(Runnable::run, (int) PostgresDialect.WHOLE_TABLE_LIMIT.toMillis());
+    try {
+      session.execute("DELETE FROM " + sqlName());
+    } catch (PSQLException e) {
+      throw Refusals.cannotEmpty(sqlName(), PostgresFaults.blameRow(e));
+    }
+    if (hasHooks() && !session.texts("SELECT 1 FROM " + sqlName() + " LIMIT 1").isEmpty()) {
+      throw Refusals.cannotEmpty(sqlName(), "a trigger or rule keeps rows from being deleted");
+    }
+    connection.setNetworkTimeout(Runnable::run, usualLimit);
+  }
+
+  @Override
+  public void stage(RowShape shape, Rows rows) throws SQLException, IOException {
+    // A trigger could put a value in a null's place.
+    List<String> notNull = hasHooks() ? List.of() : session.texts(NOT_NULL, sqlName());
+    appender(shape).stage(shape.columns(), notNull, rows);
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    try {
+      session.commit();
+    } catch (PSQLException e) {
+      throw new RefusedException(
+          "table " + sqlName() + " keeps its old rows: " + PostgresFaults.blameRow(e),
+          "change the constraint, or the rows that it binds",
+          e);
+    }
   }
 
   @Override
@@ -174,6 +250,35 @@ final class PostgresTable implements OpenTable {
                     + match.column().name()
                     + "' is jsonb, which keeps the meaning of a STRING but not its spelling, so"
                     + " values cannot be compared");
+  }
+
+  private PostgresAppender appender(RowShape shape) throws SQLException {
+    return new PostgresAppender(session, sqlName(), layout().match(shape.columns()));
+  }
+
+  private PostgresUpserter upserter(RowShape shape) throws SQLException {
+    return new PostgresUpserter(
+        session,
+        sqlName(),
+        layout().match(shape.columns()),
+        layout().key(shape, PostgresType::natural),
+        hasHooks() || !session.texts(CROSS_ROW_CONSTRAINTS, sqlName(), sqlName()).isEmpty());
+  }
+
+  private boolean hasHooks() throws SQLException {
+    return !session.texts(HOOKS, sqlName()).isEmpty();
+  }
+
+  private void refuseCascades() throws SQLException {
+    List<String> foreignKeys = session.texts(CASCADES, sqlName());
+    if (!foreignKeys.isEmpty()) {
+      throw new RefusedException(
+          "each overwrite of table "
+              + sqlName()
+              + " would delete or change other rows, through the foreign key "
+              + foreignKeys.get(0),
+          "use type = 'upsert', or make the foreign key ON DELETE NO ACTION DEFERRABLE");
+    }
   }
 
   private Optional<SchemaChange> widening(Match<PostgresType> match) {

@@ -164,9 +164,13 @@ record PostgresType(Base base, int modifier, int elementOid, boolean inDomain) {
     return (modifier - MODIFIER_OFFSET) >> 16;
   }
 
-  /** The scale is a signed number in the lowest 11 bits. */
+  /** A numeric's scale is a signed number in the lowest 11 bits. */
+  static int signedScale(int bits) {
+    return (bits << 21) >> 21;
+  }
+
   private int scale() {
-    return ((modifier - MODIFIER_OFFSET) << 21) >> 21;
+    return signedScale(modifier - MODIFIER_OFFSET);
   }
 
   private boolean hasModifier(int widest) {

@@ -22,10 +22,7 @@ record SchemaChange(String purpose, String sql) {
     } catch (SQLException e) {
       if (needsAPerson(e)) {
         throw new RefusedException(
-            "cannot "
-                + purpose
-                + ": "
-                + String.valueOf(e.getMessage()).replaceAll("\\s*\n\\s*", "; "),
+            "cannot " + purpose + ": " + Session.reason(e),
             "remove the obstacle, or have the database's owner run: " + sql,
             e);
       }

@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A connection that lives for one transaction. */
 final class Session implements AutoCloseable {
@@ -14,10 +16,21 @@ final class Session implements AutoCloseable {
     B apply(A input) throws SQLException;
   }
 
+  /** SQLite's driver puts a code's name and meaning before the database's own message. */
+  private static final Pattern DRIVER_WRAPPING = Pattern.compile("(?s)^\\[\\w+] [^(]*\\((.*)\\)$");
+
   private final Connection connection;
 
   Session(Connection connection) {
     this.connection = connection;
+  }
+
+  /** Returns the database's message, on one line. */
+  static String reason(SQLException failure) {
+    return DRIVER_WRAPPING
+        .matcher(String.valueOf(failure.getMessage()))
+        .replaceFirst("$1")
+        .replaceAll("\\s*\n\\s*", "; ");
   }
 
   Connection connection() {
@@ -35,10 +48,26 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Does {@link #handTo}, and also closes the session if the step finds nothing. */
+  <T> Optional<T> offerTo(Step<Session, Optional<T>> step) throws SQLException {
+    Optional<T> taker = handTo(step);
+    if (taker.isEmpty()) {
+      close();
+    }
+    return taker;
+  }
+
   void execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
+  }
+
+  /** Returns a statement that leaves a user's SQL as it is. It closes with the session. */
+  Statement verbatim() throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setEscapeProcessing(false);
+    return statement;
   }
 
   /** Returns the number of rows that the statement changed. */
@@ -63,6 +92,20 @@ final class Session implements AutoCloseable {
   /** Returns the first column of each row. */
   List<String> texts(String sql, Object... parameters) throws SQLException {
     return query(row -> row.getString(1), sql, parameters);
+  }
+
+  /** Sets a savepoint, which is then either released or undone to. */
+  void mark() throws SQLException {
+    execute("SAVEPOINT outfall");
+  }
+
+  void releaseMark() throws SQLException {
+    execute("RELEASE outfall");
+  }
+
+  void undoToMark() throws SQLException {
+    execute("ROLLBACK TO outfall");
+    releaseMark();
   }
 
   void commit() throws SQLException {

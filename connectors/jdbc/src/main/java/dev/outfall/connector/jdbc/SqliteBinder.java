@@ -64,6 +64,14 @@ interface SqliteBinder {
     };
   }
 
+  /** Returns a binder under which a key stays the same when its decimal type gains digits. */
+  static SqliteBinder ofKey(String column, DataType input, SqliteType type) {
+    return Kind.of(input) == Kind.DECIMAL && type.keepsText()
+        ? (row, i, insert) ->
+            insert.setString(i + 1, row.getDecimal(i).stripTrailingZeros().toPlainString())
+        : of(column, input, type);
+  }
+
   private static SqliteBinder spelled(DataType input) {
     ScalarText text = ScalarText.of(input);
     return (row, index, insert) -> insert.setString(index + 1, text.spell(row, index));

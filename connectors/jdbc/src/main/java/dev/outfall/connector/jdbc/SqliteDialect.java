@@ -2,13 +2,14 @@ package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Context;
 import dev.outfall.api.connector.Location;
-import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.SinkContext;
 import java.io.IOException;
 import java.net.URI;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,14 +31,14 @@ record SqliteDialect(Location file) implements Dialect {
    */
   private static final Map<URI, Semaphore> TURNS = new ConcurrentHashMap<>();
 
-  static SqliteDialect of(String url, SinkContext context) {
+  static SqliteDialect of(String url, Context context) {
     String path = url.substring(PREFIX.length()).replaceFirst("^file:(?!/)", "");
     if (path.isEmpty() || path.startsWith(":") || path.contains("?")) {
       context.refuse(
-          JdbcConnector.URL,
+          DatabaseOptions.URL,
           path.contains("?")
               ? "a SQLite URL takes no parameters"
-              : "a SQLite database in memory would lose its rows",
+              : "a SQLite database in memory keeps no rows",
           "give the path of a file and no more, as in jdbc:sqlite:out/shop.db");
     }
     return new SqliteDialect(context.locate(path));
@@ -106,8 +107,19 @@ record SqliteDialect(Location file) implements Dialect {
   }
 
   @Override
-  public OpenTable lockLane(TableName name, FlowId flow, int lane) throws SQLException {
+  public OpenTable lockLane(TableName name, String lane) throws SQLException {
     return lock(name);
+  }
+
+  @Override
+  public Optional<OpenQuery> openQuery(Relation relation, ZoneId zone)
+      throws SQLException, IOException {
+    if (!file.exists()) {
+      throw new RefusedException(
+          "there is no file " + database(), "check the path in the option 'url'");
+    }
+    return open(configuration(), session -> session)
+        .offerTo(session -> SqliteQuery.open(session, relation));
   }
 
   private OpenTable lock(TableName name) throws SQLException {
@@ -136,6 +148,11 @@ record SqliteDialect(Location file) implements Dialect {
 
   private OpenTable open(TableName name, SQLiteConfig configuration, Runnable onClose)
       throws SQLException {
+    return open(configuration, session -> new SqliteTable(session, name.table(), onClose));
+  }
+
+  private <T> T open(SQLiteConfig configuration, Session.Step<Session, T> firstStep)
+      throws SQLException {
     try {
       // As a URI, the path keeps a "?" in a folder's name from being read as parameters.
       return new Session(configuration.createConnection(PREFIX + file.uri().toASCIIString()))
@@ -144,7 +161,7 @@ record SqliteDialect(Location file) implements Dialect {
                 // FULL, and a sync of the folder too, since deleting the journal is what commits.
                 session.execute("PRAGMA synchronous = EXTRA");
                 session.connection().setAutoCommit(false);
-                return new SqliteTable(session, name.table(), onClose);
+                return firstStep.apply(session);
               });
     } catch (SQLException e) {
       if (e.getErrorCode() == SQLiteErrorCode.SQLITE_NOTADB.code) {

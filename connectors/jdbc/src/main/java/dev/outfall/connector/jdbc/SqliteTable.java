@@ -2,7 +2,7 @@ package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Rows;
-import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table in a SQLite file. */
 final class SqliteTable implements OpenTable {
-  private static final String DEFINITION =
+  static final String DEFINITION =
       "SELECT sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ? COLLATE NOCASE";
   private static final String COLUMNS =
       """
@@ -25,14 +25,20 @@ final class SqliteTable implements OpenTable {
       FROM pragma_table_xinfo(?) ORDER BY cid
       """;
 
+  private static final String TRIGGERS =
+      "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE";
+
   private final Session session;
+  private final String name;
   private final Optional<String> definition;
   private final TableLayout<SqliteType> layout;
   private final ReceiptTable receipts;
+  private @Nullable SqliteWriter writer;
   private @Nullable Runnable onClose;
 
   SqliteTable(Session session, Identifier name, Runnable onClose) throws SQLException {
     this.session = session;
+    this.name = name.text();
     this.definition = session.texts(DEFINITION, name.text()).stream().findFirst();
     this.layout =
         new TableLayout<>(
@@ -63,34 +69,56 @@ final class SqliteTable implements OpenTable {
   }
 
   @Override
-  public List<SchemaChange> changes(StructType columns) {
+  public List<SchemaChange> changes(RowShape shape) throws SQLException {
     if (definition.isEmpty()) {
-      return List.of(layout.creation(columns, SqliteType::natural));
+      return List.of(layout.creation(shape, SqliteType::natural));
     }
-    // SQLite stores these two words in this spelling, however they were written.
-    if (!definition.get().startsWith("CREATE TABLE")) {
-      throw new RefusedException(
-          layout.sqlName() + " is not an ordinary table",
-          "name such a table in the option 'table'");
-    }
-    for (Match<SqliteType> match : layout.match(columns)) {
+    requireOrdinary();
+    for (Match<SqliteType> match : layout.match(shape.columns())) {
       if (!match.column().type().suits(match.input())) {
         throw layout.mismatch(match, SqliteType.natural(match.input()));
       }
     }
-    return layout.additions(columns, SqliteType::natural);
+    if (shape.mode() == Mode.UPSERT) {
+      SqliteKey.check(session, name, layout, shape);
+    }
+    return layout.additions(shape.columns(), SqliteType::natural);
   }
 
   @Override
-  public void write(StructType columns, Rows rows)
-      throws SQLException, IOException, RowsRefusedException {
-    // OR ABORT overrides ON CONFLICT clauses, which would drop or replace rows. It overrides those
-    // of the table's triggers as well, so it is used only where the table may have such a clause.
-    boolean mayResolveConflicts =
-        definition.orElseThrow().toUpperCase(Locale.ROOT).contains("CONFLICT");
-    String insert =
-        (mayResolveConflicts ? "INSERT OR ABORT INTO " : "INSERT INTO ") + layout.sqlName();
-    new SqliteWriter(session, insert, layout.match(columns)).write(rows);
+  public SqliteWriter writer(RowShape shape) {
+    if (writer == null) {
+      // OR ABORT overrides ON CONFLICT clauses, which would drop or replace rows. It overrides
+      // those
+      // of the table's triggers as well, so it is used only where the table may have such a clause.
+      boolean mayResolveConflicts =
+          definition.orElseThrow().toUpperCase(Locale.ROOT).contains("CONFLICT");
+      writer =
+          new SqliteWriter(
+              session, layout, shape, mayResolveConflicts ? "INSERT OR ABORT" : "INSERT");
+    }
+    return writer;
+  }
+
+  @Override
+  public void empty() throws SQLException {
+    requireOrdinary();
+    try {
+      session.execute("DELETE FROM " + layout.sqlName());
+    } catch (SQLException e) {
+      if (SqliteWriter.isRowAtFault(e)) {
+        throw Refusals.cannotEmpty(layout.sqlName(), Session.reason(e));
+      }
+      throw e;
+    }
+    if (!session.texts("SELECT 1 FROM " + layout.sqlName() + " LIMIT 1").isEmpty()) {
+      throw Refusals.cannotEmpty(layout.sqlName(), "a trigger keeps rows from being deleted");
+    }
+  }
+
+  @Override
+  public void stage(RowShape shape, Rows rows) throws SQLException, IOException {
+    writer(shape).stage(rows, !session.texts(TRIGGERS, name).isEmpty());
   }
 
   @Override
@@ -107,6 +135,15 @@ final class SqliteTable implements OpenTable {
         onClose.run();
         onClose = null;
       }
+    }
+  }
+
+  private void requireOrdinary() {
+    // SQLite stores these two words in this spelling, however they were written.
+    if (!definition.orElseThrow().startsWith("CREATE TABLE")) {
+      throw new RefusedException(
+          layout.sqlName() + " is not an ordinary table",
+          "name such a table in the option 'table'");
     }
   }
 

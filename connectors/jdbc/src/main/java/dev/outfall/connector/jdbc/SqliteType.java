@@ -5,6 +5,8 @@ import java.math.MathContext;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 
 /**
  * What SQLite does to the values of a column.
@@ -57,6 +59,22 @@ record SqliteType(Affinity affinity, boolean isRowId) {
       case BOOLEAN, FLOAT, DOUBLE -> affinity != Affinity.TEXT;
       default -> affinity != Affinity.INTEGER && affinity != Affinity.REAL;
     };
+  }
+
+  /** Tells whether a column that suits a type stores any two of its values differently. */
+  boolean keepsApart(DataType input) {
+    return keepsText()
+        || switch (Kind.of(input)) {
+          case STRING -> false;
+          case LONG -> affinity != Affinity.REAL;
+          case DECIMAL -> {
+            DecimalType decimal = (DecimalType) input;
+            boolean storedWhole = decimal.scale() == 0 && affinity != Affinity.REAL;
+            yield decimal.precision()
+                <= (storedWhole ? Decimal.MAX_LONG_DIGITS() : DIGITS_OF_A_DOUBLE.getPrecision());
+          }
+          default -> true;
+        };
   }
 
   boolean keepsText() {

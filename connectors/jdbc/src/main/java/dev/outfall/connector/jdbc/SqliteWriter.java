@@ -1,114 +1,186 @@
 package dev.outfall.connector.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.connector.jdbc.TableLayout.Match;
-import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.encode.UnencodableException;
-import dev.outfall.formats.encode.Utf8Check;
 import java.io.IOException;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Types;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.sqlite.SQLiteErrorCode;
 
-/** Inserts rows one by one, and tells a row that is refused from a database that fails. */
-final class SqliteWriter {
+/** Writes rows one by one, and tells a row that is refused from a database that fails. */
+final class SqliteWriter implements TableWriter {
   private static final Set<Integer> ROW_AT_FAULT =
       Set.of(
           SQLiteErrorCode.SQLITE_CONSTRAINT.code,
           SQLiteErrorCode.SQLITE_MISMATCH.code,
           SQLiteErrorCode.SQLITE_TOOBIG.code);
 
-  /** The driver puts a code's name and meaning before SQLite's own message. */
-  private static final Pattern DRIVER_WRAPPING = Pattern.compile("(?s)\\[\\w+] [^(]*\\((.*)\\)");
-
   private final Session session;
-  private final String sql;
-  private final List<Match<SqliteType>> columns;
-  private final SqliteBinder[] binders;
-  private final Utf8Check utf8;
+  private final String sqlName;
+  private final SqliteParameters wholeRow;
+  private final SqliteParameters keyOnly;
+  private final String insert;
+  private final String delete;
+  private final String find;
+
+  /** The statements in use. The driver closes one that fails, so a failure drops them all. */
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
   /**
-   * Takes a match for each of the sink's columns, in order.
+   * Prepares to write to a table that needs no changes.
    *
-   * @param insert the statement up to its list of columns
+   * @param verb the words that start an insert
    */
-  SqliteWriter(Session session, String insert, List<Match<SqliteType>> columns) {
-    this.session = session;
-    this.sql =
-        insert
-            + " ("
-            + TableLayout.sqlNames(columns)
-            + ") VALUES (?"
-            + ", ?".repeat(columns.size() - 1)
-            + ")";
-    this.columns = columns;
-    this.utf8 =
-        new Utf8Check(
-            Selection.all(
-                new StructType(columns.stream().map(Match::field).toArray(StructField[]::new))));
-    this.binders =
-        columns.stream()
+  SqliteWriter(Session session, TableLayout<SqliteType> layout, RowShape shape, String verb) {
+    List<Match<SqliteType>> columns = layout.match(shape.columns());
+    List<Match<SqliteType>> key =
+        shape.mode() == Mode.UPSERT ? layout.key(shape, SqliteType::natural) : List.of();
+    // The column's own collation may be looser than that of its index.
+    String withKey =
+        key.stream()
             .map(
                 match ->
-                    SqliteBinder.of(match.field().name(), match.input(), match.column().type()))
-            .toArray(SqliteBinder[]::new);
+                    match.sqlName()
+                        + " = "
+                        + SqliteParameters.placeholder(match)
+                        + " COLLATE BINARY")
+            .collect(joining(" AND ", " FROM " + layout.sqlName() + " WHERE ", ""));
+    this.session = session;
+    this.sqlName = layout.sqlName();
+    this.wholeRow = new SqliteParameters(shape, columns);
+    this.keyOnly = new SqliteParameters(shape, key);
+    this.insert =
+        "%s INTO %s AS t (%s) VALUES (%s)%s"
+            .formatted(
+                verb,
+                sqlName,
+                TableLayout.sqlNames(columns),
+                columns.stream().map(SqliteParameters::placeholder).collect(joining(", ")),
+                key.isEmpty() ? "" : onConflict(columns, key));
+    this.delete = "DELETE" + withKey;
+    this.find = "SELECT 1" + withKey;
   }
 
-  void write(Rows rows) throws SQLException, IOException, RowsRefusedException {
-    session.execute("SAVEPOINT outfall");
-    try (PreparedStatement insert = session.connection().prepareStatement(sql)) {
-      while (rows.next()) {
-        if (bind(rows, insert) && insert.executeUpdate() != 1) {
-          throw undo(rows, "a trigger on the table dropped the row");
-        }
+  static boolean isRowAtFault(SQLException failure) {
+    return ROW_AT_FAULT.contains(failure.getErrorCode());
+  }
+
+  @Override
+  public void write(Rows rows) throws SQLException, IOException, RowsRefusedException {
+    session.mark();
+    while (rows.next()) {
+      Optional<String> refusal = apply(rows);
+      if (refusal.isPresent()) {
+        throw undo()
+            ? RowsRefusedException.undone(refusal.get())
+            : RowsRefusedException.abortedBy(rows.ordinal(), refusal.get());
       }
-    } catch (SQLException e) {
-      if (ROW_AT_FAULT.contains(e.getErrorCode())) {
-        throw undo(
-            rows, DRIVER_WRAPPING.matcher(String.valueOf(e.getMessage())).replaceFirst("$1"));
-      }
-      throw e;
     }
-    session.execute("RELEASE outfall");
+    session.releaseMark();
   }
 
-  private boolean bind(Rows rows, PreparedStatement insert) throws SQLException, IOException {
-    Values row = rows.row();
-    try {
-      utf8.check(row);
-      for (int i = 0; i < binders.length; i++) {
-        if (!row.isNull(i)) {
-          binders[i].bind(row, i, insert);
-        } else if (columns.get(i).column().type().isRowId()) {
-          throw new UnencodableException(
-              columns.get(i).field().name(), "is null, which an INTEGER PRIMARY KEY cannot hold");
-        } else {
-          insert.setNull(i + 1, Types.NULL);
-        }
+  /**
+   * Writes rows that can be read only once, and so sets each bad one aside as it comes.
+   *
+   * @param hasTriggers whether a statement that fails may leave part of its work
+   */
+  void stage(Rows rows, boolean hasTriggers) throws SQLException, IOException {
+    while (rows.next()) {
+      if (hasTriggers) {
+        session.mark();
       }
-      return true;
+      Optional<String> refusal = apply(rows);
+      if (refusal.isPresent()) {
+        if (hasTriggers && !undo()) {
+          throw Refusals.cannotOverwrite(sqlName, refusal.get());
+        }
+        rows.reject(refusal.get());
+      } else if (hasTriggers) {
+        session.releaseMark();
+      }
+    }
+  }
+
+  /** Returns why the database refuses the current row, if it does. */
+  private Optional<String> apply(Rows rows) throws SQLException, IOException {
+    try {
+      return rows.isDelete() ? delete(rows.row()) : insert(rows);
+    } catch (SQLException e) {
+      if (!isRowAtFault(e)) {
+        throw e;
+      }
+      for (PreparedStatement statement : prepared.values()) {
+        statement.close();
+      }
+      prepared.clear();
+      return Optional.of(Session.reason(e));
+    }
+  }
+
+  private Optional<String> insert(Rows rows) throws SQLException, IOException {
+    try {
+      return bound(insert, wholeRow, rows.row()).executeUpdate() == 1
+          ? Optional.empty()
+          : Optional.of(ROW_DROPPED);
     } catch (UnencodableException e) {
       rows.reject(e.reason());
+      return Optional.empty();
+    }
+  }
+
+  private Optional<String> delete(Values row) throws SQLException {
+    try {
+      if (bound(delete, keyOnly, row).executeUpdate() > 0) {
+        return Optional.empty();
+      }
+      try (ResultSet kept = bound(find, keyOnly, row).executeQuery()) {
+        return kept.next() ? Optional.of(DELETE_DROPPED) : Optional.empty();
+      }
+    } catch (UnencodableException neverStored) {
+      return Optional.empty();
+    }
+  }
+
+  private PreparedStatement bound(String sql, SqliteParameters parameters, Values row)
+      throws SQLException, UnencodableException {
+    PreparedStatement statement = prepared.get(sql);
+    if (statement == null) {
+      statement = session.connection().prepareStatement(sql);
+      prepared.put(sql, statement);
+    }
+    parameters.bind(row, statement);
+    return statement;
+  }
+
+  /** Returns false if the whole transaction is gone, as after a trigger's RAISE(ROLLBACK). */
+  private boolean undo() {
+    try {
+      session.undoToMark();
+      return true;
+    } catch (SQLException markIsGone) {
       return false;
     }
   }
 
-  private RowsRefusedException undo(Rows rows, String reason) {
-    try {
-      session.execute("ROLLBACK TO outfall");
-      session.execute("RELEASE outfall");
-      return RowsRefusedException.undone(reason);
-    } catch (SQLException savepointIsGone) {
-      // A trigger's RAISE(ROLLBACK) ends the whole transaction.
-      return RowsRefusedException.abortedBy(rows.ordinal(), reason);
-    }
+  /** A row that is all key sets its key, so that every upsert counts as one change. */
+  private static String onConflict(List<Match<SqliteType>> columns, List<Match<SqliteType>> key) {
+    List<Match<SqliteType>> values =
+        columns.stream().filter(match -> !key.contains(match)).toList();
+    return " ON CONFLICT ("
+        + TableLayout.sqlNames(key)
+        + ") DO UPDATE SET "
+        + TableLayout.assignments(values.isEmpty() ? key : values);
   }
 }

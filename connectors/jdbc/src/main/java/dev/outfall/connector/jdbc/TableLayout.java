@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -25,6 +26,10 @@ record TableLayout<T>(String sqlName, List<TableColumn<T>> columns) {
     DataType input() {
       return field.dataType();
     }
+
+    String sqlName() {
+      return Identifier.quote(column.name());
+    }
   }
 
   /** Returns a match for each of the sink's columns that the table has. */
@@ -40,19 +45,48 @@ record TableLayout<T>(String sqlName, List<TableColumn<T>> columns) {
     return matches;
   }
 
+  /** Returns a match for each column of the key, in the key's order. */
+  List<Match<T>> key(RowShape shape, Function<DataType, String> naturalType) {
+    List<Match<T>> key = new ArrayList<>();
+    for (String name : shape.key()) {
+      int index = shape.columns().fieldIndex(name);
+      StructField field = shape.columns().apply(index);
+      TableColumn<T> column =
+          find(name)
+              .orElseThrow(
+                  () ->
+                      new RefusedException(
+                          "table " + sqlName + " lacks the key's column '" + name + "'",
+                          "correct primary_key; or give its rows their keys, after running: "
+                              + addition(field, naturalType).sql()));
+      key.add(new Match<>(index, field, column));
+    }
+    return key;
+  }
+
   static <T> String sqlNames(List<Match<T>> matches) {
+    return matches.stream().map(Match::sqlName).collect(joining(", "));
+  }
+
+  /** Returns what follows DO UPDATE SET, for these columns to take the new row's values. */
+  static <T> String assignments(List<Match<T>> matches) {
     return matches.stream()
-        .map(match -> Identifier.quote(match.column().name()))
+        .map(match -> match.sqlName() + " = excluded." + match.sqlName())
         .collect(joining(", "));
   }
 
-  SchemaChange creation(StructType input, Function<DataType, String> naturalType) {
-    String definitions =
-        Arrays.stream(input.fields())
-            .map(field -> definition(field, naturalType))
-            .collect(joining(", "));
-    return new SchemaChange(
-        "create the table", "CREATE TABLE " + sqlName + " (" + definitions + ")");
+  SchemaChange creation(RowShape shape, Function<DataType, String> naturalType) {
+    StringJoiner parts = new StringJoiner(", ", "CREATE TABLE " + sqlName + " (", ")");
+    for (StructField field : shape.columns().fields()) {
+      // SQLite would allow a null in a primary key.
+      parts.add(
+          definition(field, naturalType) + (shape.key().contains(field.name()) ? " NOT NULL" : ""));
+    }
+    if (!shape.key().isEmpty()) {
+      parts.add(
+          shape.key().stream().map(Identifier::quote).collect(joining(", ", "PRIMARY KEY (", ")")));
+    }
+    return new SchemaChange("create the table", parts.toString());
   }
 
   /** Adds the columns that an existing table lacks, and refuses a table that no row could enter. */
@@ -73,12 +107,19 @@ record TableLayout<T>(String sqlName, List<TableColumn<T>> columns) {
     }
     return Arrays.stream(input.fields())
         .filter(field -> find(field.name()).isEmpty())
-        .map(
-            field ->
-                new SchemaChange(
-                    "add column '" + field.name() + "'",
-                    "ALTER TABLE " + sqlName + " ADD COLUMN " + definition(field, naturalType)))
+        .map(field -> addition(field, naturalType))
         .toList();
+  }
+
+  /**
+   * Returns what to throw for a column that takes two different keys for one.
+   *
+   * @param cause finishes the sentence "the column has ..."
+   */
+  RefusedException mergesKeys(Match<T> match, String cause, String soundType) {
+    return new RefusedException(
+        describe(match.column()) + " has " + cause + ", which would merge keys that differ",
+        "change the column's type to " + soundType);
   }
 
   /** Returns what to throw for a column whose type would change values. */
@@ -109,6 +150,12 @@ record TableLayout<T>(String sqlName, List<TableColumn<T>> columns) {
           "give it one of these names in the sink's query");
     }
     return exact.or(() -> alike.stream().findFirst());
+  }
+
+  private SchemaChange addition(StructField field, Function<DataType, String> naturalType) {
+    return new SchemaChange(
+        "add column '" + field.name() + "'",
+        "ALTER TABLE " + sqlName + " ADD COLUMN " + definition(field, naturalType));
   }
 
   private String describe(TableColumn<T> column) {

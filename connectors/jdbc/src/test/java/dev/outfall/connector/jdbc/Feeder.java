@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 final class Feeder {
   private final TestPipeline pipeline;
   private final Map<String, String> options;
+  private String grouping = "";
 
   Feeder(Path folder, SinkFixture destination) {
     this.pipeline = new TestPipeline(folder);
@@ -28,6 +29,11 @@ final class Feeder {
     return this;
   }
 
+  Feeder groupedBy(String columns) {
+    grouping = " GROUP BY " + columns;
+    return this;
+  }
+
   /** Declares a query over this many numbers, which form one shard. */
   TestPipeline query(int rows, String columns) {
     return pipeline.sql(
@@ -36,7 +42,9 @@ final class Feeder {
             + ", shard = 1000000, batch = 1000000);"
             + "CREATE SINK subject AS SELECT "
             + columns
-            + " FROM numbers WITH ("
+            + " FROM numbers"
+            + grouping
+            + " WITH ("
             + TestPipeline.options(options)
             + ")");
   }

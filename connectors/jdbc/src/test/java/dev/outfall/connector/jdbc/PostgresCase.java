@@ -3,6 +3,7 @@ package dev.outfall.connector.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.testkit.server.PostgresServer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ abstract class PostgresCase {
     return new JdbcSink(
         new PostgresDialect(PostgresUrl.parse(database.url()).orElseThrow()),
         TableName.parse(table),
-        StructType.fromDDL(columns));
+        new RowShape(StructType.fromDDL(columns), Mode.APPEND, List.of()));
   }
 
   final List<String> columnTypes() throws Exception {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.outfall.api.OutageException;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.Outcome;
 import dev.outfall.testkit.server.PostgresServer;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
@@ -89,14 +91,18 @@ class PostgresOutageTest extends PostgresCase {
   void takesADeniedLoginForAnOutageAndShowsNoPassword() {
     PostgresUrl url =
         PostgresUrl.parse(database.url()).orElseThrow().with("password", Optional.of("hunter2"));
+    PostgresDialect dialect = new PostgresDialect(url);
     JdbcSink sink =
-        new JdbcSink(new PostgresDialect(url), TableName.of("t"), StructType.fromDDL("id INT"));
+        new JdbcSink(
+            dialect,
+            TableName.of("t"),
+            new RowShape(StructType.fromDDL("id INT"), Mode.APPEND, List.of()));
     assertThat(sink.terms().target()).isEqualTo("table t in postgresql://" + database.address());
     assertThatThrownBy(() -> sink.receipts(FLOW))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("password authentication failed")
         .satisfies(
-            denied -> assertThat(Failure.of(denied).trace() + sink).doesNotContain("hunter2"));
+            denied -> assertThat(Failure.of(denied).trace() + dialect).doesNotContain("hunter2"));
   }
 
   @Test

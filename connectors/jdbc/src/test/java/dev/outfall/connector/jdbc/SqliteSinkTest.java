@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.Slice;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.TestPipeline;
@@ -233,6 +234,6 @@ class SqliteSinkTest {
     return new JdbcSink(
         new SqliteDialect(LocalLocation.of(database.file())),
         TableName.of("subject"),
-        StructType.fromDDL("f DOUBLE, s STRING"));
+        new RowShape(StructType.fromDDL("f DOUBLE, s STRING"), Mode.APPEND, List.of()));
   }
 }
