@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>outfall-connector-delta</artifactId>
-  <description>The Delta Lake sink.</description>
+  <description>The Delta Lake sink and source, and the format of a pipeline's own tables.</description>
 
   <dependencies>
     <dependency>

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import dev.outfall.api.connector.Location;
+import static java.util.Objects.requireNonNull;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.source.FeedContext;
 import dev.outfall.api.source.Slice;
@@ -41,6 +43,16 @@ record FeedRows(
     return changeFeed ? table.columns().merge(ChangeType.FEED_COLUMNS, false) : table.columns();
   }
 
+    static void requireChangeFeed(Location root, TableDefinition table, long version) {
+    if (!table.hasChangeFeed()) {
+      throw new RefusedException(
+          "the table " + root.label() + " has no change feed in version " + version,
+          "set its property "
+              + TableProperties.CHANGE_FEED
+              + " to true, and start at that version or later");
+    }
+  }
+
   /** Returns the files in which a commit has rows for this feed, or nothing if it must stop it. */
   Optional<List<ChangedFile>> filesOf(LogEntry entry) throws IOException {
     if (changeFeed) {
@@ -80,12 +92,8 @@ record FeedRows(
   }
 
   private void checkReadable(Stretch stretch) throws IOException {
-    if (changeFeed && !stretch.table().hasChangeFeed()) {
-      throw new RefusedException(
-          "the table " + label() + " has no change feed in version " + stretch.version(),
-          "set its property "
-              + TableProperties.CHANGE_FEED
-              + " to true, and start at that version or later");
+        if (changeFeed) {
+      requireChangeFeed(history.root(), stretch.table(), stretch.version());
     }
     for (ChangedFile changed : stretch.files()) {
       DataFile file = changed.file();
@@ -132,7 +140,13 @@ record FeedRows(
             ? ChangedFile.read(history, table, NOTES, parts, ParquetScan::inOrder)
             : new TableScan(history, table, new StructType().add(NOTES.apply(PLACE)), parts)
                 .read(ParquetScan::inOrder);
-    List<Column> columns = new ArrayList<>(List.of(Projection.columns(rows.schema(), wanted)));
+        List<Column> columns;
+    try {
+      columns = new ArrayList<>(List.of(Projection.columns(rows.schema(), wanted)));
+    } catch (RefusedException e) {
+      throw new RefusedException(
+          requireNonNull(e.getMessage()), "declare it with the table's type, and CAST it in a query", e);
+    }
     if (Arrays.stream(wanted.fields()).anyMatch(column -> !column.nullable())) {
       // The number tells apart the bad rows of one file.
       columns.add(

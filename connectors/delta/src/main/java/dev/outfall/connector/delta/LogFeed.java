@@ -119,8 +119,10 @@ final class LogFeed implements Feed {
       if (files == null) {
         break;
       }
-      int read =
-          skipped + budget.take(files.stream().skip(skipped).map(ChangedFile::file).toList());
+            List<DataFile> unread = files.stream().skip(skipped).map(ChangedFile::file).toList();
+      // Half of an update would look like a delete.
+      boolean isWhole = files.stream().anyMatch(file -> file.mayHold(/* removed= */ true));
+      int read = skipped + (isWhole ? budget.takeAllOrNone(unread) : budget.take(unread));
       if (read < files.size()) {
         return Optional.of(new Position(table, done, false, read));
       }
@@ -188,15 +190,24 @@ final class LogFeed implements Feed {
     /** Takes as many of the next files as fit, and returns their number. */
     int take(List<DataFile> next) {
       int taken = 0;
-      for (DataFile file : next) {
-        if (!isUnused() && (files >= limits.files() || bytes + file.size() > limits.bytes())) {
-          break;
-        }
-        files++;
-        bytes += file.size();
+            while (taken < next.size() && takeAllOrNone(List.of(next.get(taken))) > 0) {
         taken++;
       }
       return taken;
+    }
+
+        int takeAllOrNone(List<DataFile> next) {
+      long size = DataFile.bytes(next);
+      if (!hasRoomFor(next.size(), size)) {
+        return 0;
+      }
+      files += next.size();
+      bytes += size;
+      return next.size();
+    }
+
+    private boolean hasRoomFor(int count, long size) {
+      return isUnused() || (files + count <= limits.files() && bytes + size <= limits.bytes());
     }
 
     boolean isUnused() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A table's versions, for any thread. Kernel reads one, and later ones are found by applying the
- * log's next entries to it, so that looking for news costs two looks at the log's folder.
+ * log's next entries to it, so that looking for news costs a few looks at the log's folder.
  */
 final class TableHistory {
   private static final int LISTS_KEPT = 4;
@@ -71,14 +71,26 @@ final class TableHistory {
 
   /** Returns the latest version, unless the table is missing. */
   synchronized Optional<Head> latest() throws IOException {
-    if (head == null || head.stamp().isEmpty() || !head.stamp().equals(stamp(head.version()))) {
+        if (isHeadInLog()) {
+      applyNewEntries();
+    }
+    // The next entry may also have been missing because the log was just cut short.
+    if (!isHeadInLog()) {
       lists.clear();
       head = load();
     }
+    return Optional.ofNullable(head);
+  }
+
+  private boolean isHeadInLog() throws IOException {
+    return head != null && head.stamp().isPresent() && head.stamp().equals(stamp(head.version()));
+  }
+
+  private void applyNewEntries() throws IOException {
     while (head != null) {
       LogEntry next = LogEntry.read(root, head.version() + 1).orElse(null);
       if (next == null) {
-        break;
+        return;
       }
       head =
           next.redefines()
@@ -86,7 +98,6 @@ final class TableHistory {
               : new Head(
                   next.version(), head.definition(), head.definedSince(), stamp(next.version()));
     }
-    return Optional.ofNullable(head);
   }
 
   private @Nullable Head load() throws IOException {
@@ -121,12 +132,11 @@ final class TableHistory {
     if (known != null && known.getKey() == version) {
       return known.getValue();
     }
-    Collection<DataFile> found =
-        known == null
-                || version - known.getKey() > MOST_ENTRIES_APPLIED
-                || stamp(known.getKey() + 1).isEmpty()
-            ? open(version).files()
-            : apply(known.getValue(), known.getKey(), version);
+        Collection<DataFile> applied =
+        known == null || version - known.getKey() > MOST_ENTRIES_APPLIED
+            ? null
+            : apply(known.getValue(), known.getKey(), version).orElse(null);
+    Collection<DataFile> found = applied != null ? applied : open(version).files();
     List<DataFile> files = found.stream().sorted(DataFile.OLDEST_FIRST).toList();
     if (lists.size() == LISTS_KEPT) {
       lists.pollFirstEntry();
@@ -135,16 +145,20 @@ final class TableHistory {
     return files;
   }
 
-  private Collection<DataFile> apply(List<DataFile> start, long after, long to) throws IOException {
+    /** Returns a later version's files, unless an entry on the way has expired. */
+  private Optional<Collection<DataFile>> apply(List<DataFile> start, long after, long to) throws IOException {
     Map<String, DataFile> files = new LinkedHashMap<>();
     start.forEach(file -> files.put(file.decodedPath(), file));
     for (long version = after + 1; version <= to; version++) {
-      FileChanges changes = entry(version).all();
+            FileChanges changes = LogEntry.read(root, version).map(LogEntry::all).orElse(null);
+      if (changes == null) {
+        return Optional.empty();
+      }
       // A file that gets another deletion vector is both removed and added.
       changes.removed().forEach(file -> files.remove(file.decodedPath()));
       changes.added().forEach(file -> files.put(file.decodedPath(), file));
     }
-    return files.values();
+    return Optional.of(files.values());
   }
 
   private TableVersion open(long version) {

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
@@ -122,7 +124,7 @@ abstract class DirectTest extends TableTest {
 
   /** Reads the change feed from a version with delta-rs, as lines of the given columns. */
   final List<String> changeFeed(long from, String columns) throws IOException {
-    java.nio.file.Path copy = Files.createTempDirectory(pipeline.folder(), "feed");
+    Path copy = Files.createTempDirectory(pipeline.folder(), "feed");
     python(
         """
         import pyarrow.parquet as pq
@@ -161,7 +163,7 @@ abstract class DirectTest extends TableTest {
 
   private SinkContext context(String columns) {
     return (SinkContext)
-        java.lang.reflect.Proxy.newProxyInstance(
+        Proxy.newProxyInstance(
             getClass().getClassLoader(),
             new Class<?>[] {SinkContext.class},
             (proxy, method, arguments) ->

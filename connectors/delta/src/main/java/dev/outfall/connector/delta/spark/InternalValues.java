@@ -1,5 +1,6 @@
 package dev.outfall.connector.delta.spark;
 
+import org.apache.spark.sql.catalyst.InternalRow;
 import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Values;
@@ -22,7 +23,7 @@ final class InternalValues implements Values, Bytes {
   private final Kind[] kinds;
   private final InternalValues[] inside;
   private final InternalValues[] mapValues;
-  private SpecializedGetters source = org.apache.spark.sql.catalyst.InternalRow.empty();
+  private SpecializedGetters source = InternalRow.empty();
   private int size;
   private byte[] bytes = new byte[0];
 
