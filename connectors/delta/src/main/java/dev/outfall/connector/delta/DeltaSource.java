@@ -1,14 +1,15 @@
 package dev.outfall.connector.delta;
 
-import dev.outfall.formats.decode.Columns;
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
-import java.io.IOException;
-import dev.outfall.api.connector.Location;
-import dev.outfall.api.RefusedException;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceContext;
+import dev.outfall.formats.decode.Columns;
+import java.io.IOException;
 import org.apache.spark.sql.types.StructType;
+
 /** A table that others write. */
 record DeltaSource(
     SourceContext context, Location root, Start start, boolean changeFeed, LogFeed.Limits limits)
@@ -39,7 +40,10 @@ record DeltaSource(
 
   @Override
   public boolean covers(Location location) {
-    return location.uri().getPath().replaceFirst("/$", "")
+    return location
+        .uri()
+        .getPath()
+        .replaceFirst("/$", "")
         .equals(root.uri().getPath().replaceFirst("/$", ""));
   }
 
@@ -55,7 +59,8 @@ record DeltaSource(
         new FeedRows(history, feed, basis, changeFeed),
         start,
         limits,
-        "read its changes with read_change_feed = true, or run with --full-refresh to read it anew");
+        "read its changes with read_change_feed = true, or run with --full-refresh to read it"
+            + " anew");
   }
 
   private TableHistory history() {

@@ -1,13 +1,13 @@
 package dev.outfall.connector.delta;
 
-import java.util.List;
-import java.util.Optional;
+import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
+import dev.outfall.api.option.ValueType;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
-import dev.outfall.api.option.ValueType;
-import dev.outfall.api.option.Option;
+import java.util.List;
+import java.util.Optional;
 
 /** The {@code delta} source. */
 public final class DeltaSourceConnector implements SourceConnector {

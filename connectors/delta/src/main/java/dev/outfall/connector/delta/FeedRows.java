@@ -1,8 +1,9 @@
 package dev.outfall.connector.delta;
 
-import dev.outfall.api.connector.Location;
 import static java.util.Objects.requireNonNull;
+
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.FeedContext;
 import dev.outfall.api.source.Slice;
 import dev.outfall.connector.delta.spark.ParquetScan;
@@ -43,7 +44,7 @@ record FeedRows(
     return changeFeed ? table.columns().merge(ChangeType.FEED_COLUMNS, false) : table.columns();
   }
 
-    static void requireChangeFeed(Location root, TableDefinition table, long version) {
+  static void requireChangeFeed(Location root, TableDefinition table, long version) {
     if (!table.hasChangeFeed()) {
       throw new RefusedException(
           "the table " + root.label() + " has no change feed in version " + version,
@@ -92,7 +93,7 @@ record FeedRows(
   }
 
   private void checkReadable(Stretch stretch) throws IOException {
-        if (changeFeed) {
+    if (changeFeed) {
       requireChangeFeed(history.root(), stretch.table(), stretch.version());
     }
     for (ChangedFile changed : stretch.files()) {
@@ -140,12 +141,14 @@ record FeedRows(
             ? ChangedFile.read(history, table, NOTES, parts, ParquetScan::inOrder)
             : new TableScan(history, table, new StructType().add(NOTES.apply(PLACE)), parts)
                 .read(ParquetScan::inOrder);
-        List<Column> columns;
+    List<Column> columns;
     try {
       columns = new ArrayList<>(List.of(Projection.columns(rows.schema(), wanted)));
     } catch (RefusedException e) {
       throw new RefusedException(
-          requireNonNull(e.getMessage()), "declare it with the table's type, and CAST it in a query", e);
+          requireNonNull(e.getMessage()),
+          "declare it with the table's type, and CAST it in a query",
+          e);
     }
     if (Arrays.stream(wanted.fields()).anyMatch(column -> !column.nullable())) {
       // The number tells apart the bad rows of one file.

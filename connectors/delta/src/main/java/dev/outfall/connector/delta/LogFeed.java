@@ -70,7 +70,7 @@ final class LogFeed implements Feed {
     if (start instanceof Start.After after) {
       return next(checked(Position.after(table, after.version()), head), head);
     }
-    return nextInSnapshot(new Position(table, latest, true, 0));
+    return nextInSnapshot(Position.startOfSnapshot(table, latest));
   }
 
   private Position checked(Position position, @Nullable Head head) {
@@ -94,16 +94,19 @@ final class LogFeed implements Feed {
     if (head == null) {
       return Optional.empty();
     }
-    Optional<Position> inSnapshot = from.inSnapshot() ? nextInSnapshot(from) : Optional.empty();
-    return inSnapshot.isPresent() ? inSnapshot : nextInCommits(from, head);
+    return from.stage() == Position.Stage.IN_SNAPSHOT
+        ? nextInSnapshot(from)
+        : nextInCommits(from, head);
   }
 
   private Optional<Position> nextInSnapshot(Position from) throws IOException {
     List<DataFile> files = history.files(from.version());
-    int count = new Budget().take(files.subList(from.files(), files.size()));
-    return count == 0
+    int read = from.files() + new Budget().take(files.subList(from.files(), files.size()));
+    Position.Stage stage =
+        read < files.size() ? Position.Stage.IN_SNAPSHOT : Position.Stage.SNAPSHOT_END;
+    return files.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Position(from.table(), from.version(), true, from.files() + count));
+        : Optional.of(new Position(from.table(), from.version(), stage, read));
   }
 
   private Optional<Position> nextInCommits(Position from, Head head) throws IOException {
@@ -119,12 +122,12 @@ final class LogFeed implements Feed {
       if (files == null) {
         break;
       }
-            List<DataFile> unread = files.stream().skip(skipped).map(ChangedFile::file).toList();
+      List<DataFile> unread = files.stream().skip(skipped).map(ChangedFile::file).toList();
       // Half of an update would look like a delete.
       boolean isWhole = files.stream().anyMatch(file -> file.mayHold(/* removed= */ true));
       int read = skipped + (isWhole ? budget.takeAllOrNone(unread) : budget.take(unread));
       if (read < files.size()) {
-        return Optional.of(new Position(table, done, false, read));
+        return Optional.of(new Position(table, done, Position.Stage.IN_COMMITS, read));
       }
       skipped = 0;
     }
@@ -140,7 +143,7 @@ final class LogFeed implements Feed {
 
   private Position origin(Position first) {
     if (first.inSnapshot()) {
-      return new Position(first.table(), first.version(), true, 0);
+      return Position.startOfSnapshot(first.table(), first.version());
     }
     return start instanceof Start.After after
         ? Position.after(first.table(), after.version())
@@ -190,13 +193,13 @@ final class LogFeed implements Feed {
     /** Takes as many of the next files as fit, and returns their number. */
     int take(List<DataFile> next) {
       int taken = 0;
-            while (taken < next.size() && takeAllOrNone(List.of(next.get(taken))) > 0) {
+      while (taken < next.size() && takeAllOrNone(List.of(next.get(taken))) > 0) {
         taken++;
       }
       return taken;
     }
 
-        int takeAllOrNone(List<DataFile> next) {
+    int takeAllOrNone(List<DataFile> next) {
       long size = DataFile.bytes(next);
       if (!hasRoomFor(next.size(), size)) {
         return 0;

@@ -1,13 +1,13 @@
 package dev.outfall.connector.delta;
 
-import java.io.IOException;
-import java.time.Instant;
-import java.util.Optional;
 import dev.outfall.api.RefusedException;
-import java.time.ZoneId;
+import java.io.IOException;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Optional;
 
 /** Reads the {@code start_at} option. */
 final class StartAt {

@@ -71,7 +71,7 @@ final class TableHistory {
 
   /** Returns the latest version, unless the table is missing. */
   synchronized Optional<Head> latest() throws IOException {
-        if (isHeadInLog()) {
+    if (isHeadInLog()) {
       applyNewEntries();
     }
     // The next entry may also have been missing because the log was just cut short.
@@ -101,7 +101,10 @@ final class TableHistory {
   }
 
   private @Nullable Head load() throws IOException {
-    TableVersion latest = root.exists() ? log().latest().orElse(null) : null;
+    boolean hasLog =
+        root.stat().filter(Location.Entry::isFolder).isPresent()
+            && root.resolve(LogFolder.NAME).exists();
+    TableVersion latest = hasLog ? log().latest().orElse(null) : null;
     return latest == null
         ? null
         : new Head(latest.number(), latest.definition(), latest.number(), stamp(latest.number()));
@@ -132,7 +135,7 @@ final class TableHistory {
     if (known != null && known.getKey() == version) {
       return known.getValue();
     }
-        Collection<DataFile> applied =
+    Collection<DataFile> applied =
         known == null || version - known.getKey() > MOST_ENTRIES_APPLIED
             ? null
             : apply(known.getValue(), known.getKey(), version).orElse(null);
@@ -145,12 +148,13 @@ final class TableHistory {
     return files;
   }
 
-    /** Returns a later version's files, unless an entry on the way has expired. */
-  private Optional<Collection<DataFile>> apply(List<DataFile> start, long after, long to) throws IOException {
+  /** Returns a later version's files, unless an entry on the way has expired. */
+  private Optional<Collection<DataFile>> apply(List<DataFile> start, long after, long to)
+      throws IOException {
     Map<String, DataFile> files = new LinkedHashMap<>();
     start.forEach(file -> files.put(file.decodedPath(), file));
     for (long version = after + 1; version <= to; version++) {
-            FileChanges changes = LogEntry.read(root, version).map(LogEntry::all).orElse(null);
+      FileChanges changes = LogEntry.read(root, version).map(LogEntry::all).orElse(null);
       if (changes == null) {
         return Optional.empty();
       }

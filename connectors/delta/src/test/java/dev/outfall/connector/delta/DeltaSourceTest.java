@@ -1,20 +1,21 @@
 package dev.outfall.connector.delta;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
+
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.Outcome;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
 import dev.outfall.testkit.TestPipeline;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class DeltaSourceTest extends TableTest {
   private TestPipeline read(String columns, String options) {
@@ -27,7 +28,9 @@ class DeltaSourceTest extends TableTest {
   }
 
   private void append(String columns, String arguments) throws IOException {
-    python("deltalake.write_deltalake(t, pa.table(%s), mode='append', %s)".formatted(columns, arguments));
+    python(
+        "deltalake.write_deltalake(t, pa.table(%s), mode='append', %s)"
+            .formatted(columns, arguments));
   }
 
   private List<String> out() {
@@ -47,10 +50,12 @@ class DeltaSourceTest extends TableTest {
     python("deltalake.DeltaTable(t).delete('id = 1')");
     append("{'id': [7], 'p': ['d'], 'more': [True]}", "");
 
-    assertThat(pipeline.run().refused()).contains("version 5", "deleted or updated rows", "read_change_feed");
+    assertThat(pipeline.run().refused())
+        .contains("version 5", "deleted or updated rows", "read_change_feed");
     assertThat(pipeline.run().refused()).contains("version 5");
     assertThat(out())
-        .containsExactlyInAnyOrder("1|a b/%|NULL", "2|NULL|NULL", "4|NULL|NULL", "5|d|NULL", "6|d|true");
+        .containsExactlyInAnyOrder(
+            "1|a b/%|NULL", "2|NULL|NULL", "4|NULL|NULL", "5|d|NULL", "6|d|true");
   }
 
   @Test
@@ -70,7 +75,8 @@ class DeltaSourceTest extends TableTest {
         CREATE SINK out AS SELECT 'a' AS name, id FROM a UNION ALL SELECT 'b', id FROM b
           UNION ALL SELECT 'c', id FROM c UNION ALL SELECT 'd', id FROM d WITH (connector = 'memory');
         """);
-    assertThat(pipeline.run().succeeded().warnings()).anyMatch(text -> text.contains("no Delta table in later"));
+    assertThat(pipeline.run().succeeded().warnings())
+        .anyMatch(text -> text.contains("no Delta table in later"));
     append("{'id': [3]}", "");
     table = table.resolveSibling("later");
     append("{'id': [9]}", "");
@@ -91,7 +97,8 @@ class DeltaSourceTest extends TableTest {
         """);
     assertThat(pipeline.run().refused()).contains("lost a file of version 1", "--full-refresh");
 
-    python("deltalake.DeltaTable(t).create_checkpoint()\ndeltalake.DeltaTable(t).cleanup_metadata()");
+    python(
+        "deltalake.DeltaTable(t).create_checkpoint()\ndeltalake.DeltaTable(t).cleanup_metadata()");
     assertThat(pipeline.run().refused()).contains("no longer has version 1");
 
     LocalLocation.of(table).delete();
@@ -105,26 +112,50 @@ class DeltaSourceTest extends TableTest {
   void readsDeclaredColumnsAndSetsAsideRowsThatLackARequiredOne() throws Exception {
     append("{'id': pa.array([1, None, None], pa.int32()), 'other': [1, 2, 3]}", "");
 
-    assertThat(read("(id STRING)", "").run().refused()).contains("cannot read column 'id' as STRING", "declare it");
+    assertThat(read("(id STRING)", "").run().refused())
+        .contains("cannot read column 'id' as STRING", "declare it");
     Outcome outcome = read("(ID BIGINT NOT NULL, absent DATE)", ", on_error = 'dead_letter'").run();
 
-    assertThat(outcome.succeeded().warnings()).anyMatch(text -> text.contains("no column 'absent'"));
+    assertThat(outcome.succeeded().warnings())
+        .anyMatch(text -> text.contains("no column 'absent'"));
     assertThat(out()).containsExactly("1|NULL");
     assertThat(deadLetters()).hasSize(2).allMatch(reason -> reason.contains("NOT NULL"));
   }
 
   @Test
+  void neverCutsAValueToANarrowerColumn() throws Exception {
+    append("{'id': [1]}", "");
+    read("(id INT)", "").run().succeeded();
+    append("{'id': [4294967296]}", "");
+
+    assertThat(pipeline.run().refused())
+        .contains("column 'id' holds a value that does not fit INT");
+    assertThat(out()).containsExactly("1");
+  }
+
+  @Test
   void reportsWhatCannotBeRead() throws Exception {
-    assertThat(read("", "").problems()).singleElement().asString().contains("no Delta table in table");
+    assertThat(read("", "").problems())
+        .singleElement()
+        .asString()
+        .contains("no Delta table in table");
     append("{'id': [0]}", "");
-    assertThat(read("", ", readChangeFeed = true").problems()).singleElement().asString().contains("no change feed");
-    assertThat(read("", ", start_at = 'soon'").problems()).singleElement().asString().contains("no place to start");
+    assertThat(read("", ", readChangeFeed = true").problems())
+        .singleElement()
+        .asString()
+        .contains("no change feed");
+    assertThat(read("", ", start_at = 'soon'").problems())
+        .singleElement()
+        .asString()
+        .contains("no place to start");
     assertThat(read("", ", start_at = '5'").run().refused()).contains("has not reached");
   }
 
   @Test
   void readsTheChangeFeedOfDeltaRs() throws Exception {
-    append("{'id': [1, 2], 'p': ['a', 'b']}", "partition_by=['p'], configuration={'delta.enableChangeDataFeed': 'true'}");
+    append(
+        "{'id': [1, 2], 'p': ['a', 'b']}",
+        "partition_by=['p'], configuration={'delta.enableChangeDataFeed': 'true'}");
     read("", ", read_change_feed = true, max_files_per_batch = 1").run().succeeded();
     python(
         """
@@ -135,9 +166,15 @@ class DeltaSourceTest extends TableTest {
 
     assertThat(pipeline.lines("SELECT _commit_version, _change_type, id, p FROM out"))
         .containsExactlyInAnyOrder(
-            "0|insert|1|a", "0|insert|2|b", "1|update_preimage|1|a", "1|update_postimage|1|c",
-            "2|delete|1|c", "2|delete|2|b", "2|insert|2|z");
-    long committed = Files.getLastModifiedTime(table.resolve("_delta_log/%020d.json".formatted(2))).toMillis();
+            "0|insert|1|a",
+            "0|insert|2|b",
+            "1|update_preimage|1|a",
+            "1|update_postimage|1|c",
+            "2|delete|1|c",
+            "2|delete|2|b",
+            "2|insert|2|z");
+    long committed =
+        Files.getLastModifiedTime(table.resolve("_delta_log/%020d.json".formatted(2))).toMillis();
     assertThat(pipeline.lines("SELECT unix_millis(max(_commit_timestamp)) FROM out"))
         .containsExactly(Long.toString(committed));
   }
@@ -147,10 +184,11 @@ class DeltaSourceTest extends TableTest {
     spark(
         """
         CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true',
-          'delta.columnMapping.mode' = 'name', 'delta.enableChangeDataFeed' = 'true')
+          'delta.columnMapping.mode' = 'name')
         AS SELECT id AS first, struct(id AS `a b`) AS s FROM range(0, 5, 1, 1)
         """,
         "ALTER TABLE $t RENAME COLUMN first TO id",
+        "ALTER TABLE $t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')",
         "DELETE FROM $t WHERE id = 0");
     pipeline.sql(
         """
@@ -164,8 +202,13 @@ class DeltaSourceTest extends TableTest {
 
     List<String> expected =
         List.of(
-            "2|insert|1|1", "2|insert|2|2", "2|insert|3|3", "2|insert|4|4",
-            "3|delete|3|3", "4|update_preimage|1|1", "4|update_postimage|10|1");
+            "3|insert|1|1",
+            "3|insert|2|2",
+            "3|insert|3|3",
+            "3|insert|4|4",
+            "4|delete|3|3",
+            "5|update_preimage|1|1",
+            "5|update_postimage|10|1");
     assertThat(out()).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(actions("add")).filteredOn(action -> action.hasNonNull("deletionVector")).hasSize(3);
   }
@@ -187,11 +230,16 @@ class DeltaSourceTest extends TableTest {
     Random random = new Random(7);
     for (int i = 0; i < 2000; i++) {
       String text =
-          random.ints(random.nextInt(22), 0, 16)
+          random
+              .ints(random.nextInt(22), 0, 16)
               .mapToObj(pick -> "0129-:T Z+@#.e[]".substring(pick, pick + 1))
               .collect(Collectors.joining());
       Position position =
-          new Position(text, random.nextInt(5) - 1, random.nextBoolean(), random.nextInt(100));
+          new Position(
+              text,
+              random.nextInt(5) - 1,
+              List.of(Position.Stage.values()).get(random.nextInt(3)),
+              random.nextInt(100));
       assertThat(Position.parse(position.toString())).isEqualTo(position);
       assertThat(StartAt.parse(text, ZoneOffset.UTC).isPresent())
           .isEqualTo(text.strip().matches("\\d{1,18}"));

@@ -1,20 +1,22 @@
 package dev.outfall.connector.delta;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Receipt;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.outfall.api.sink.FlowId;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.outfall.api.sink.Receipt;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class DeltaUpsertTest extends DirectTest {
   private static final String COLUMNS = "id BIGINT, part STRING, n INT";
 
@@ -58,7 +60,10 @@ class DeltaUpsertTest extends DirectTest {
     assertThat(lines()).containsExactlyInAnyOrder("1|c|11", "2|a b|20", "4|null|40");
     assertThat(changeFeed(1, "id, part, n, _change_type"))
         .containsExactlyInAnyOrder(
-            "3|null|30|delete", "1|a b|10|update_preimage", "1|c|11|update_postimage", "4|null|40|insert");
+            "3|null|30|delete",
+            "1|a b|10|update_preimage",
+            "1|c|11|update_postimage",
+            "4|null|40|insert");
     assertThat(files("_delta_log/.*json")).hasSize(2);
     assertThat(sink.receipts(FLOW)).isEqualTo(Map.of(0, new Receipt(1, 0, 0, 1)));
   }
@@ -84,7 +89,8 @@ class DeltaUpsertTest extends DirectTest {
     assertThat(actions("remove"))
         .map(action -> action.get("path"))
         .containsExactly(actions("add").get(1).get("path"));
-    assertThat(lines()).containsExactlyInAnyOrder("1|a|1", "2|new|2", "3|a|3", "11|a|1", "13|b|null");
+    assertThat(lines())
+        .containsExactlyInAnyOrder("1|a|1", "2|new|2", "3|a|3", "11|a|1", "13|b|null");
     assertThat(files("[^/]*")).hasSameSizeAs(actions("add"));
   }
 
@@ -108,7 +114,8 @@ class DeltaUpsertTest extends DirectTest {
 
     String append =
         "table = deltalake.DeltaTable(t)\n"
-            + "row = pa.table([[%d], ['theirs'], [0]], schema=pa.schema(table.schema().to_arrow()))\n"
+            + "row = pa.table([[%d], ['theirs'], [0]],"
+            + " schema=pa.schema(table.schema().to_arrow()))\n"
             + "deltalake.write_deltalake(t, row, mode='append')";
     python(append.formatted(77));
     assertThat(rewrite.after(1)).isEqualTo(first);
@@ -117,7 +124,8 @@ class DeltaUpsertTest extends DirectTest {
     assertThat(table.resolve(first.added().get(0).path())).doesNotExist();
     transaction.commit(nextReceipt(), staged);
 
-    assertThat(lines()).containsExactlyInAnyOrder("1|ours|1", "3|null|30", "5|ours|5", "77|theirs|0");
+    assertThat(lines())
+        .containsExactlyInAnyOrder("1|ours|1", "3|null|30", "5|ours|5", "77|theirs|0");
   }
 
   @Test
@@ -152,9 +160,10 @@ class DeltaUpsertTest extends DirectTest {
     spark(
         """
         CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true',
-          'delta.columnMapping.mode' = 'id', 'delta.enableChangeDataFeed' = 'true')
+          'delta.columnMapping.mode' = 'id')
         AS SELECT id, 'old' AS part, 0 AS n, array(struct(id AS `a b`)) AS extra FROM range(0, 4, 1, 1)
         """,
+        "ALTER TABLE $t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')",
         "DELETE FROM $t WHERE id IN (0, 1)");
     assertThat(actions("add")).anyMatch(action -> action.hasNonNull("deletionVector"));
 
@@ -167,14 +176,20 @@ class DeltaUpsertTest extends DirectTest {
         """,
         """
         SELECT assert_true(sort_array(collect_list(concat(id, _change_type)))
-          = array('1insert', '2update_postimage', '2update_preimage')) FROM table_changes('$t', 2)
+          = array('1insert', '2update_postimage', '2update_preimage')) FROM table_changes('$t', 3)
         """);
   }
 
   @Test
   void overwritesAndClearsInOneCommitEach() throws Exception {
     DeltaSink missing =
-        new DeltaSink("out", root(), new StructType(), new SinkLayout(List.of()), Writing.APPEND, () -> session);
+        new DeltaSink(
+            "out",
+            root(),
+            new StructType(),
+            new SinkLayout(List.of()),
+            Writing.APPEND,
+            () -> session);
     missing.clear();
     assertThat(table).doesNotExist();
     createWithPython("partition_by=['part'], configuration={'delta.enableChangeDataFeed': 'true'}");
@@ -196,7 +211,8 @@ class DeltaUpsertTest extends DirectTest {
   void takesNoRowFromAnAppendOnlyTable() throws Exception {
     createWithPython("configuration={'delta.appendOnly': 'true'}");
 
-    assertThatThrownBy(() -> sink(Writing.Way.UPSERT, "id")).hasMessageContaining("delta.appendOnly");
+    assertThatThrownBy(() -> sink(Writing.Way.UPSERT, "id"))
+        .hasMessageContaining("delta.appendOnly");
     assertThatThrownBy(() -> sink(Writing.Way.OVERWRITE)).hasMessageContaining("delta.appendOnly");
     assertThatThrownBy(sink(Writing.Way.APPEND)::clear).hasMessageContaining("delta.appendOnly");
     assertThat(lines()).hasSize(3);
@@ -216,8 +232,12 @@ class DeltaUpsertTest extends DirectTest {
     StructType columns = session.sql(query.formatted(false, 1)).drop("false").schema().asNullable();
     DeltaSink sink =
         new DeltaSink(
-            "out", root(), columns, new SinkLayout(List.of("local", "small", "ts")),
-            new Writing(Writing.Way.UPSERT, List.of("id")), () -> session);
+            "out",
+            root(),
+            columns,
+            new SinkLayout(List.of("local", "small", "ts")),
+            new Writing(Writing.Way.UPSERT, List.of("id")),
+            () -> session);
     sink.prepare(FLOW);
     commit(sink, query.formatted(false, 2));
 

@@ -1,7 +1,5 @@
 package dev.outfall.connector.delta;
 
-import java.lang.reflect.Proxy;
-import java.nio.file.Path;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
@@ -19,7 +17,9 @@ import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.SharedSpark;
 import dev.outfall.testkit.server.PythonReaders;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

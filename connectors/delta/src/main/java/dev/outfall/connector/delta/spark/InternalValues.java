@@ -1,11 +1,11 @@
 package dev.outfall.connector.delta.spark;
 
-import org.apache.spark.sql.catalyst.InternalRow;
 import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.Values;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
