@@ -15,10 +15,10 @@
     <module>testkit/broker</module>
     <module>testkit</module>
     <module>formats</module>
+    <module>connectors/delta</module>
     <module>connectors/builtin</module>
     <module>connectors/file</module>
     <module>connectors/jdbc</module>
-    <module>connectors/delta</module>
     <module>connectors/kafka</module>
     <module>cli</module>
   </modules>
@@ -128,6 +128,8 @@
         <configuration>
           <!-- The JVM's zone is far from UTC, so that a value which depends on it fails a test. -->
           <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/launcher/jvm.options" -Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Los_Angeles</argLine>
+          <!-- A test mostly waits for a server or for one thread of Spark. -->
+          <forkCount>2</forkCount>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>

@@ -34,5 +34,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- The shared suite feeds sinks from views, which are Delta tables. -->
+      <groupId>dev.outfall</groupId>
+      <artifactId>outfall-connector-delta</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,7 @@
 package dev.outfall.cli;
 
+import dev.outfall.engine.status.RefreshWay;
+import dev.outfall.engine.status.Status;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -19,5 +21,9 @@ final class Cells {
                         ? String.format(Locale.ROOT, "%,d", count)
                         : value.toString())
         .toList();
+  }
+
+  static @Nullable RefreshWay way(Status.@Nullable RefreshStatus refresh) {
+    return refresh == null ? null : new RefreshWay(refresh.incremental(), refresh.reason());
   }
 }

@@ -42,6 +42,7 @@ public final class Main {
             .setErr(host.terminal().err())
             // "@name" in a query or a value is not a file of arguments.
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((error, unused) -> wrongUsage(host.terminal(), error));
     commands
         .getSubcommands()

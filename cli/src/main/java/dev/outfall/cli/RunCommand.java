@@ -1,15 +1,22 @@
 package dev.outfall.cli;
 
 import dev.outfall.engine.Engine;
+import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.status.Status;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Stack;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -23,11 +30,28 @@ final class RunCommand extends PipelineCommand {
       boolean ok,
       double seconds,
       List<RunSummary.SourceCounts> sources,
+      List<RunSummary.TableCounts> tables,
       List<RunSummary.SinkCounts> sinks,
       List<Problem> errors) {}
 
   @CommandLine.Option(names = "--continuous", description = "Keep running until SIGINT or SIGTERM.")
   boolean continuous;
+
+  @CommandLine.Option(
+      names = "--full-refresh",
+      arity = "0..1",
+      paramLabel = "NAME,...",
+      parameterConsumer = RefreshNames.class,
+      description =
+          "Start these sources, tables, views and sinks again, with all that reads them; without"
+              + " names, everything.")
+  @Nullable String fullRefresh;
+
+  @CommandLine.Option(
+      names = "--sinks",
+      paramLabel = "keep|clear",
+      description = "What a full refresh does with the rows that appending sinks have delivered.")
+  FullRefresh.@Nullable EarlierRows earlierRows;
 
   private final long start = System.nanoTime();
   private volatile boolean stopping;
@@ -41,6 +65,17 @@ final class RunCommand extends PipelineCommand {
   ExitStatus execute(Engine engine) throws Exception {
     Run run =
         engine.newRun(continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE, StepObserver.NONE);
+    if (fullRefresh != null) {
+      run.after(
+          new FullRefresh(
+              fullRefresh.isEmpty()
+                  ? List.of()
+                  : Stream.of(fullRefresh.split(",", -1)).map(String::strip).toList(),
+              Optional.ofNullable(earlierRows)));
+    } else if (earlierRows != null) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "--sinks goes with --full-refresh");
+    }
     if (host.isOwn()) {
       StopSignals.handle(() -> stop(run));
     }
@@ -48,7 +83,7 @@ final class RunCommand extends PipelineCommand {
         terminal.isInteractive() && !json ? executeWithProgress(engine, run) : run.execute();
     RunSummary summary = RunSummary.between(report.before(), report.after());
     if (!json) {
-      terminal.print(summary.tables() + "\n" + ending(report, summary));
+      terminal.print(summary.text() + "\n" + ending(report, summary));
     }
     List<Problem> problems = show(report.failures());
     if (json) {
@@ -58,6 +93,7 @@ final class RunCommand extends PipelineCommand {
               problems.isEmpty(),
               seconds(),
               summary.sources(),
+              summary.tables(),
               summary.sinks(),
               problems));
     }
@@ -66,7 +102,8 @@ final class RunCommand extends PipelineCommand {
 
   @Override
   void printJsonErrors(List<Problem> problems) throws IOException {
-    terminal.printJson(new Finished("finished", false, seconds(), List.of(), List.of(), problems));
+    terminal.printJson(
+        new Finished("finished", false, seconds(), List.of(), List.of(), List.of(), problems));
   }
 
   private void stop(Run run) {
@@ -103,7 +140,7 @@ final class RunCommand extends PipelineCommand {
               ? "Stopping"
               : !now.running() ? "Starting" : continuous ? "Running until Ctrl-C" : "Running";
       terminal.live(
-          RunSummary.between(before, now).tables()
+          RunSummary.between(before, now).text()
               + "\n"
               + SPINNER.charAt((int) (seconds() * 5) % SPINNER.length())
               + " "
@@ -132,5 +169,25 @@ final class RunCommand extends PipelineCommand {
 
   private double seconds() {
     return Math.round((System.nanoTime() - start) / 1e8) / 10.0;
+  }
+
+  /** Takes the names after the flag, unless what follows is the pipeline. */
+  static final class RefreshNames implements CommandLine.IParameterConsumer {
+    @Override
+    @SuppressWarnings("JdkObsolete") // Picocli's interface has a Stack.
+    public void consumeParameters(
+        Stack<String> rest, CommandLine.Model.ArgSpec flag, CommandLine.Model.CommandSpec command) {
+      RunCommand run = (RunCommand) command.userObject();
+      boolean hasNames =
+          !rest.isEmpty()
+              && !rest.peek().startsWith("-")
+              && (run.pipeline != null || !Files.exists(Path.of(rest.peek())));
+      if (hasNames && rest.peek().isBlank()) {
+        // An empty variable in a script must not mean everything.
+        throw new CommandLine.ParameterException(
+            command.commandLine(), "--full-refresh was given an empty name");
+      }
+      run.fullRefresh = hasNames ? rest.pop() : "";
+    }
   }
 }

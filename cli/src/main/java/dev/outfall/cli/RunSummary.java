@@ -8,11 +8,24 @@ import dev.outfall.formats.encode.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What one run has added to the counts. */
-record RunSummary(List<SourceCounts> sources, List<SinkCounts> sinks) {
+record RunSummary(List<SourceCounts> sources, List<TableCounts> tables, List<SinkCounts> sinks) {
+  /**
+   * Rows are all that it holds.
+   *
+   * @param refresh null unless it is a view that this run refreshed
+   */
+  record TableCounts(
+      String name,
+      long rows,
+      long written,
+      long rejected,
+      Status.@Nullable RefreshStatus refresh) {}
+
   record SourceCounts(String name, long read, long rejected) {}
 
   /** Pending is all that still waits, whichever run sealed it. */
@@ -50,15 +63,43 @@ record RunSummary(List<SourceCounts> sources, List<SinkCounts> sinks) {
               now.rejected() - then.map(Status.SinkStatus::rejected).orElse(0L),
               now.pending()));
     }
-    return new RunSummary(sources, sinks);
+    return new RunSummary(
+        sources, after.tables().stream().map(now -> between(before, now)).toList(), sinks);
+  }
+
+  private static TableCounts between(Status before, Status.TableStatus now) {
+    Status.TableStatus then =
+        before.tables().stream()
+            .filter(table -> table.name().equals(now.name()))
+            .findFirst()
+            .orElseThrow();
+    return new TableCounts(
+        now.name(),
+        now.rows(),
+        now.written() - then.written(),
+        now.rejected() - then.rejected(),
+        Objects.equals(now.refresh(), then.refresh()) ? null : now.refresh());
   }
 
   long rejected() {
     return sources.stream().mapToLong(SourceCounts::rejected).sum()
+        + tables.stream().mapToLong(TableCounts::rejected).sum()
         + sinks.stream().mapToLong(SinkCounts::rejected).sum();
   }
 
-  String tables() {
+  String text() {
+    TextTable stored =
+        new TextTable(List.of("table", "rows", "written", "rejected", "refresh"))
+            .alignRight(1, 2, 3);
+    tables.forEach(
+        table ->
+            stored.add(
+                Cells.of(
+                    table.name(),
+                    table.rows(),
+                    table.written(),
+                    table.rejected(),
+                    Cells.way(table.refresh()))));
     TextTable read = new TextTable(List.of("source", "read", "rejected")).alignRight(1, 2);
     sources.forEach(source -> read.add(Cells.of(source.name(), source.read(), source.rejected())));
     TextTable delivered =
@@ -73,6 +114,6 @@ record RunSummary(List<SourceCounts> sources, List<SinkCounts> sinks) {
                     sink.rejected(),
                     sink.pending(),
                     sink.guarantee())));
-    return read.plain() + "\n" + delivered.plain();
+    return TextTable.stack(read, stored, delivered);
   }
 }

@@ -8,7 +8,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Show counts, lag and the last errors, also during a run.")
@@ -59,9 +61,26 @@ final class StatusCommand extends PipelineCommand {
                         sink.late(),
                         sink.oldestPendingSeconds(),
                         sink.guarantee())));
+    TextTable tables =
+        new TextTable(List.of("table", "state", "rows", "rejected", "last refresh"))
+            .alignRight(2, 3);
+    status
+        .tables()
+        .forEach(
+            table ->
+                tables.add(
+                    Cells.of(
+                        table.name(),
+                        table.state(),
+                        table.rows(),
+                        table.rejected(),
+                        Cells.way(table.refresh()))));
     String errors =
-        status.sinks().stream()
-            .map(Status.SinkStatus::lastError)
+        Stream.of(
+                status.sources().stream().map(Status.SourceStatus::lastError),
+                status.tables().stream().map(Status.TableStatus::lastError),
+                status.sinks().stream().map(Status.SinkStatus::lastError))
+            .flatMap(some -> some)
             .filter(Objects::nonNull)
             .distinct()
             .map(error -> "\nLast error: " + TextTable.escape(error))
@@ -73,7 +92,24 @@ final class StatusCommand extends PipelineCommand {
             : status.running()
                 ? "Running."
                 : "Not running; last seen at " + beat.truncatedTo(ChronoUnit.SECONDS) + ".";
-    terminal.print(sources.plain() + "\n" + sinks.plain() + "\n" + life + errors);
+    terminal.print(
+        TextTable.stack(sources, tables, sinks, expectations(status)) + "\n" + life + errors);
     return ExitStatus.DONE;
+  }
+
+  private static TextTable expectations(Status status) {
+    TextTable table =
+        new TextTable(List.of("expectation", "of", "passed", "failed", "on violation"))
+            .alignRight(2, 3);
+    BiConsumer<String, List<Status.ExpectationStatus>> add =
+        (owner, all) ->
+            all.forEach(
+                one ->
+                    table.add(
+                        Cells.of(
+                            one.name(), owner, one.passed(), one.failed(), one.onViolation())));
+    status.tables().forEach(owner -> add.accept(owner.name(), owner.expectations()));
+    status.sinks().forEach(owner -> add.accept(owner.name(), owner.expectations()));
+    return table;
   }
 }

@@ -1,20 +1,28 @@
 package dev.outfall.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.outfall.engine.delivery.Courier;
 import dev.outfall.engine.fault.Doorbell;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.flow.FlowRunner;
+import dev.outfall.engine.flow.Readiness;
+import dev.outfall.engine.flow.Refresher;
+import dev.outfall.engine.flow.Station;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.table.Upkeep;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +37,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.apache.spark.sql.types.StructType;
 
-/** The threads that carry out one plan: one for each flow, and one for each sink. */
+/**
+ * The threads that carry out one plan: one for each flow, one for each sink or table, and one that
+ * refreshes the views.
+ */
 final class Crew {
   private static final Duration HEARTBEAT = Duration.ofSeconds(1);
   private static final Duration LONGEST_CHECK = Duration.ofSeconds(15);
@@ -41,6 +52,7 @@ final class Crew {
   private final Plan plan;
   private final RunContext run;
   private final BooleanSupplier stopRequested;
+  private final Readiness readiness;
   private final List<Team> teams = new ArrayList<>();
   private final Map<String, StructType> grown = new ConcurrentHashMap<>();
   private final ExecutorService threads =
@@ -55,6 +67,7 @@ final class Crew {
 
   Crew(Plan plan, RunContext run, BooleanSupplier stopRequested) {
     this.plan = plan;
+    this.readiness = new Readiness(plan, run.continuous());
     this.run = run;
     this.stopRequested = stopRequested;
   }
@@ -66,17 +79,25 @@ final class Crew {
    */
   Map<String, StructType> work(boolean readsSources) throws IOException, InterruptedException {
     try {
-      for (PlannedSink sink : plan.sinks()) {
+      Map<FlowFolder, Outbox> outboxes = new HashMap<>();
+      for (PlannedSink target : run.plan().targets()) {
+        for (PlannedFlow flow : target.flows()) {
+          outboxes.put(flow.folder(), Outbox.open(flow.folder()));
+        }
+      }
+      for (PlannedSink target : plan.targets()) {
         // It may have failed under an earlier plan of this run.
-        if (!run.board().hasFailed(sink.factory().key())) {
-          teams.add(team(sink, readsSources));
+        if (run.board().hasFailed(target.factory().owner())) {
+          target.flows().forEach(readiness::ended);
+        } else {
+          teams.add(team(target, outboxes, readsSources));
         }
       }
       CountDownLatch checked = new CountDownLatch(teams.size());
-      watch(
-          teams.stream()
-              .map(team -> threads.submit(() -> agrees(team, checked) && work(team)))
-              .toList());
+      List<Future<?>> jobs = new ArrayList<>();
+      jobs.add(threads.submit(this::refreshViews));
+      teams.forEach(team -> jobs.add(threads.submit(() -> start(team, checked))));
+      watch(jobs);
       return grown;
     } finally {
       stopAll();
@@ -87,9 +108,25 @@ final class Crew {
     }
   }
 
-  private Team team(PlannedSink sink, boolean readsSources) throws IOException {
+  private boolean refreshViews() throws InterruptedException {
+    Refresher.run(
+        teams.stream().flatMap(team -> team.flows().stream()).filter(FlowRunner::isView).toList());
+    return true;
+  }
+
+  private boolean start(Team team, CountDownLatch checked)
+      throws InterruptedException, ExecutionException, IOException {
+    try {
+      return agrees(team, checked) && work(team);
+    } finally {
+      team.flows().forEach(FlowRunner::stop);
+    }
+  }
+
+  private Team team(PlannedSink sink, Map<FlowFolder, Outbox> all, boolean readsSources)
+      throws IOException {
     Doorbell doorbell = new Doorbell();
-    Map<PlannedFlow, Outbox> own = new LinkedHashMap<>();
+
     List<Outbox> outboxes =
         new ArrayList<>(
             Outbox.open(
@@ -97,24 +134,46 @@ final class Crew {
                     .filter(former -> former.sink().equals(sink.factory().key()))
                     .toList()));
     for (PlannedFlow flow : sink.flows()) {
-      Outbox outbox = Outbox.open(flow.folder());
-      new Checkpoint(flow.folder().checkpoint()).check(outbox.lastBatch());
+      Outbox outbox = requireNonNull(all.get(flow.folder()));
+      if (flow.work() instanceof Work.Stream) {
+        new Checkpoint(flow.folder().checkpoint()).check(outbox.lastBatch());
+      }
       outboxes.add(outbox);
-      own.put(flow, outbox);
     }
     for (Outbox outbox : outboxes) {
       outbox.recover();
     }
-    run.board().addSink(sink.factory().key(), sink.terms().guarantee());
-    Courier courier = new Courier(sink, outboxes, doorbell, run);
+    if (!sink.factory().isHidden()) {
+      run.board().addSink(sink.factory().key(), sink.terms().guarantee());
+    }
+    Courier.Keeper keeper =
+        plan.table(sink.factory().key())
+            .<Courier.Keeper>map(
+                table ->
+                    new Upkeep(
+                        table,
+                        run.plan().targets().stream()
+                            .flatMap(target -> target.flows().stream())
+                            .toList(),
+                        all,
+                        run.tableRetention()))
+            .orElse(Courier.Keeper.NONE);
+    Courier courier = new Courier(sink, outboxes, doorbell, keeper, run);
     return new Team(
         courier,
-        own.entrySet().stream()
+        sink.flows().stream()
             .filter(unused -> readsSources)
             .map(
                 flow ->
                     new FlowRunner(
-                        flow.getKey(), sink, flow.getValue(), doorbell, courier::isReady, run))
+                        new Station(
+                            flow,
+                            sink,
+                            requireNonNull(all.get(flow.folder())),
+                            doorbell,
+                            courier::isReady,
+                            run),
+                        readiness))
             .toList());
   }
 
@@ -164,8 +223,8 @@ final class Crew {
   }
 
   /** Waits for jobs, keeping the heartbeat and passing on any reason to stop. */
-  private void watch(List<Future<Boolean>> jobs) throws InterruptedException {
-    Deque<Future<Boolean>> running = new ArrayDeque<>(jobs);
+  private void watch(List<Future<?>> jobs) throws InterruptedException {
+    Deque<Future<?>> running = new ArrayDeque<>(jobs);
     long nextBeat = System.nanoTime();
     while (!running.isEmpty()) {
       if (System.nanoTime() - nextBeat >= 0) {

@@ -4,6 +4,7 @@ import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.api.model.Text;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
@@ -19,6 +20,7 @@ import dev.outfall.engine.verify.Verifier;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -49,7 +51,12 @@ public final class Engine {
    * @throws InvalidPipelineException with every problem
    */
   public Plan validate() throws IOException {
-    return new Planner(workspace(), Map.of()).plan();
+    return plan(Reset.unfinished(storage)::covers);
+  }
+
+  /** Plans the pipeline as if some of its sources, tables and sinks had never run. */
+  Plan plan(Predicate<String> forgotten) throws IOException {
+    return new Planner(workspace(storage.without(forgotten)), Map.of()).plan();
   }
 
   /** Prepares a run, which starts with {@link Run#execute}. */
@@ -69,21 +76,33 @@ public final class Engine {
     return new Verifier(workspace).verify();
   }
 
-  /** Plans a query over the sources, views, sinks and dead letters as they are now. */
+  /** Plans a query over the sources, tables, views, sinks and dead letters as they are now. */
   public Dataset<Row> query(String sql) {
-    return new Inspector(workspace(), this::validate)
-        .query(new Text(sql, new Place("query", sql, 0, sql.length())));
+    try {
+      return new Inspector(workspace(), this::validate)
+          .query(new Text(sql, new Place("query", sql, 0, sql.length())));
+    } catch (IOException e) {
+      throw Failure.unchecked(e);
+    }
   }
 
   /** Returns a session in which no earlier plan has left its views. */
   Workspace workspace() {
+    return workspace(storage);
+  }
+
+  private Workspace workspace(Storage seen) {
     return Workspace.open(
         declarations,
-        storage,
+        seen,
         settings.startSpark(),
         settings.sparkSettings(),
         settings.variables(),
         settings.console());
+  }
+
+  Pipeline pipeline() {
+    return declarations.pipeline();
   }
 
   Storage storage() {

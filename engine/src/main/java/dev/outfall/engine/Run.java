@@ -9,6 +9,7 @@ import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
+import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
@@ -17,6 +18,7 @@ import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -56,6 +59,7 @@ public final class Run {
   private final Extent extent;
   private final StepObserver observer;
   private final Board board;
+  private Optional<FullRefresh> fullRefresh = Optional.empty();
   private volatile boolean stopping;
 
   Run(Engine engine, Extent extent, StepObserver observer, Board board) {
@@ -63,6 +67,12 @@ public final class Run {
     this.extent = extent;
     this.observer = observer;
     this.board = board;
+  }
+
+  /** Makes the run begin with a full refresh. */
+  public Run after(FullRefresh request) {
+    fullRefresh = Optional.of(request);
+    return this;
   }
 
   /**
@@ -74,6 +84,7 @@ public final class Run {
   public Report execute() throws IOException, InterruptedException {
     Storage storage = engine.storage();
     try (Closeable unused = storage.lock()) {
+      reset(storage);
       Status before = engine.status();
       Map<String, StructType> grown = new HashMap<>();
       try {
@@ -100,14 +111,28 @@ public final class Run {
     stopping = true;
   }
 
+  private void reset(Storage storage) throws IOException {
+    Reset reset = Reset.unfinished(storage);
+    if (fullRefresh.isPresent()) {
+      reset = new RefreshScope(engine, fullRefresh.get()).decide(reset);
+      reset.save(storage);
+    } else if (!reset.equals(Reset.NONE)) {
+      board.warn("finishing the interrupted full refresh of " + String.join(", ", reset.owners()));
+    }
+    if (!reset.equals(Reset.NONE)) {
+      reset.carryOut(engine);
+    }
+  }
+
   private boolean runUntilColumnsGrow(Map<String, StructType> grown)
       throws IOException, InterruptedException {
     Workspace workspace = engine.workspace();
     Plan plan = new Planner(workspace, grown).plan();
     plan.sinks().forEach(this::checkTrigger);
     Storage storage = workspace.storage();
+    dropFormerStages(plan, storage);
     List<FlowFolder> former = new ArrayList<>(storage.flows());
-    plan.sinks().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
+    plan.targets().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
     List<String> lastFiles = storage.pipelineFiles();
     if (!lastFiles.isEmpty() && Collections.disjoint(lastFiles, plan.files())) {
       board.warn(
@@ -121,21 +146,32 @@ public final class Run {
     Optional<Duration> patience =
         Optional.of(workspace.declarations().patience())
             .filter(unused -> extent != Extent.CONTINUOUS);
-    RunContext context =
-        new RunContext(
-            plan.name(),
-            workspace.spark(),
-            storage,
-            board,
-            workspace.declarations().secrets(),
-            new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
-            plan.liveTasks(),
-            observer,
-            patience,
-            workspace.declarations().retention(),
-            former);
+    Declarations declared = workspace.declarations();
+    Function<Optional<Duration>, RunContext> context =
+        limit ->
+            new RunContext(
+                plan,
+                workspace.spark(),
+                storage,
+                board,
+                declared.secrets(),
+                new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
+                observer,
+                limit,
+                declared.retention(),
+                declared.tableRetention(),
+                former);
+    Baseline baseline = Baseline.of(plan);
+    if (extent != Extent.PENDING && baseline.isDue()) {
+      new Crew(baseline.views(), context.apply(Optional.of(declared.patience())), () -> stopping)
+          .work(true);
+      if (stopping || !board.failures().isEmpty()) {
+        return false;
+      }
+      baseline.save();
+    }
     Map<String, StructType> found =
-        new Crew(plan, context, () -> stopping).work(extent != Extent.PENDING);
+        new Crew(plan, context.apply(patience), () -> stopping).work(extent != Extent.PENDING);
     for (PlannedSource source : plan.sources()) {
       StructType columns = found.get(source.key());
       if (columns != null) {
@@ -146,6 +182,18 @@ public final class Run {
       board.forgetOutages();
     }
     return !found.isEmpty() && (extent != Extent.CONTINUOUS || board.failures().isEmpty());
+  }
+
+  /** An edited view has new stages, and the old ones hold nothing that cannot be computed again. */
+  private static void dropFormerStages(Plan plan, Storage storage) throws IOException {
+    for (String table : storage.tables()) {
+      if (Hidden.isStage(table)
+          && plan.table(table).isEmpty()
+          && plan.targets().stream()
+              .anyMatch(target -> target.factory().key().equals(Hidden.owner(table)))) {
+        storage.dropTable(table);
+      }
+    }
   }
 
   private void checkTrigger(PlannedSink sink) {
@@ -177,7 +225,7 @@ public final class Run {
     for (Outbox outbox : Outbox.open(former)) {
       String sink = outbox.folder().sink();
       if (outbox.backlog().rows() > 0
-          && plan.sinks().stream().noneMatch(planned -> planned.factory().key().equals(sink))) {
+          && plan.targets().stream().noneMatch(planned -> planned.factory().key().equals(sink))) {
         board.warn(
             "sink '"
                 + sink

@@ -1,6 +1,7 @@
 package dev.outfall.engine;
 
 import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.storage.FlowFolder;
@@ -14,24 +15,28 @@ import org.apache.spark.sql.SparkSession;
 /**
  * What all the threads of a run share.
  *
- * @param pipeline the name under which destinations keep receipts
+ * @param plan the whole of it, even while only a part is carried out
  * @param deliverySlots how many Spark task slots all deliveries together may hold
- * @param liveTasks how many each input of a real-time flow may hold
  * @param patience how long an outage may last; empty in a continuous run
  * @param formerFlows those that have run before and are no longer in the pipeline
  */
 public record RunContext(
-    String pipeline,
+    Plan plan,
     SparkSession spark,
     Storage storage,
     Board board,
     Secrets secrets,
     Semaphore deliverySlots,
-    int liveTasks,
     StepObserver observer,
     Optional<Duration> patience,
     Duration retention,
+    Duration tableRetention,
     List<FlowFolder> formerFlows) {
+  /** Returns the name under which destinations keep receipts. */
+  public String pipeline() {
+    return plan.name();
+  }
+
   public boolean continuous() {
     return patience.isEmpty();
   }

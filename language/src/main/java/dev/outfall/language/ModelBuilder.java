@@ -1,29 +1,28 @@
 package dev.outfall.language;
 
 import dev.outfall.api.Diagnostic;
-import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.ColumnDefinition;
+import dev.outfall.api.model.Expectation;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.api.model.Setting;
 import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
 import dev.outfall.api.model.WatermarkDefinition;
-import dev.outfall.language.grammar.StatementsParser.ColumnContext;
 import dev.outfall.language.grammar.StatementsParser.ElementContext;
-import dev.outfall.language.grammar.StatementsParser.EncodingContext;
 import dev.outfall.language.grammar.StatementsParser.FlowContext;
-import dev.outfall.language.grammar.StatementsParser.OptionListContext;
+import dev.outfall.language.grammar.StatementsParser.MaterializedViewContext;
 import dev.outfall.language.grammar.StatementsParser.SetContext;
 import dev.outfall.language.grammar.StatementsParser.SinkContext;
 import dev.outfall.language.grammar.StatementsParser.SourceContext;
 import dev.outfall.language.grammar.StatementsParser.StatementContext;
+import dev.outfall.language.grammar.StatementsParser.StreamingTableContext;
 import dev.outfall.language.grammar.StatementsParser.ViewContext;
 import dev.outfall.language.grammar.StatementsParser.WatermarkContext;
-import dev.outfall.language.grammar.StatementsParser.WithOptionsContext;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +34,7 @@ final class ModelBuilder {
   private final List<Setting> settings = new ArrayList<>();
   private final List<SourceDefinition> sources = new ArrayList<>();
   private final List<ViewDefinition> views = new ArrayList<>();
+  private final List<TableDefinition> tables = new ArrayList<>();
   private final List<SinkDefinition> sinks = new ArrayList<>();
   private final List<FlowDefinition> flows = new ArrayList<>();
   private final List<Text> unreadable = new ArrayList<>();
@@ -58,6 +58,7 @@ final class ModelBuilder {
         List.copyOf(settings),
         List.copyOf(sources),
         List.copyOf(views),
+        List.copyOf(tables),
         List.copyOf(sinks),
         List.copyOf(flows),
         List.copyOf(unreadable),
@@ -71,12 +72,24 @@ final class ModelBuilder {
       views.add(new ViewDefinition(file.unquoted(view.name()), file.verbatim(view.query())));
     } else if (statement instanceof SinkContext sink) {
       addSink(file, sink);
+    } else if (statement instanceof StreamingTableContext table) {
+      TableDefinition declared =
+          new TableStatements(file, problems::add).table(table.tableHead(), Optional.empty());
+      tables.add(declared);
+      if (table.query() != null) {
+        flows.add(
+            new FlowDefinition(
+                declared.name(),
+                declared.name(),
+                file.verbatim(table.query()),
+                new FlowDefinition.Insert()));
+      }
+    } else if (statement instanceof MaterializedViewContext view) {
+      tables.add(
+          new TableStatements(file, problems::add)
+              .table(view.tableHead(), Optional.of(file.verbatim(view.query()))));
     } else if (statement instanceof FlowContext flow) {
-      flows.add(
-          new FlowDefinition(
-              file.unquoted(flow.name(0)),
-              file.unquoted(flow.name(1)),
-              file.verbatim(flow.query())));
+      flows.add(new FlowStatements(file, problems::add).flow(flow));
     } else if (statement instanceof SetContext set) {
       settings.add(new Setting(file.unquoted(set.key()), file.unquoted(set.query())));
     }
@@ -87,7 +100,7 @@ final class ModelBuilder {
     Optional<WatermarkDefinition> watermark = Optional.empty();
     for (ElementContext element : source.element()) {
       if (element.column() != null) {
-        columns.add(column(file, element.column()));
+        columns.add(new Clauses(file).column(element.column()));
       } else if (watermark.isEmpty()) {
         watermark = Optional.of(watermark(file, element.watermark()));
       } else {
@@ -101,7 +114,7 @@ final class ModelBuilder {
             file.unquoted(source.name()),
             List.copyOf(columns),
             watermark,
-            options(file, source.withOptions())));
+            new Clauses(file).options(source.withOptions())));
   }
 
   private WatermarkDefinition watermark(SqlFile file, WatermarkContext watermark) {
@@ -123,48 +136,23 @@ final class ModelBuilder {
 
   private void addSink(SqlFile file, SinkContext sink) {
     Text name = file.unquoted(sink.name());
-    List<Setting> options = new ArrayList<>(options(file, sink.withOptions()));
+    Clauses clauses = new Clauses(file);
+    List<Setting> options = new ArrayList<>(clauses.options(sink.withOptions()));
     if (sink.emit() != null) {
       Place place = file.verbatim(sink.emit()).place();
       options.add(new Setting(new Text("output_mode", place), new Text("append", place)));
     }
-    sinks.add(new SinkDefinition(name, List.copyOf(options)));
+    List<Expectation> expectations =
+        sink.expectations() == null
+            ? List.of()
+            : sink.expectations().expectation().stream().map(clauses::expectation).toList();
+    sinks.add(new SinkDefinition(name, expectations, List.copyOf(options)));
     if (sink.relation() != null) {
-      Text relation = file.unquoted(sink.relation().name());
-      String query = "SELECT * FROM " + Identifiers.quote(relation.value());
-      flows.add(new FlowDefinition(name, name, new Text(query, relation.place())));
+      flows.add(new FlowStatements(file, problems::add).from(name, sink.relation()));
     } else if (sink.sinkQuery() != null) {
-      flows.add(new FlowDefinition(name, name, file.verbatim(sink.sinkQuery())));
+      flows.add(
+          new FlowDefinition(
+              name, name, file.verbatim(sink.sinkQuery()), new FlowDefinition.Insert()));
     }
-  }
-
-  private static ColumnDefinition column(SqlFile file, ColumnContext column) {
-    return new ColumnDefinition(
-        file.unquoted(column.name()), file.verbatim(column.type()), column.NOT() == null);
-  }
-
-  private static List<Setting> options(SqlFile file, WithOptionsContext clause) {
-    List<Setting> options = new ArrayList<>(options(file, clause.optionList()));
-    EncodingContext encoding = clause.encoding();
-    if (encoding != null) {
-      options.add(
-          new Setting(
-              new Text("type", file.place(encoding.FORMAT().getSymbol())),
-              file.unquoted(encoding.name(0))));
-      options.add(
-          new Setting(
-              new Text("format", file.place(encoding.ENCODE().getSymbol())),
-              file.unquoted(encoding.name(1))));
-      if (encoding.optionList() != null) {
-        options.addAll(options(file, encoding.optionList()));
-      }
-    }
-    return List.copyOf(options);
-  }
-
-  private static List<Setting> options(SqlFile file, OptionListContext list) {
-    return list.option().stream()
-        .map(option -> new Setting(file.unquoted(option.key()), file.unquoted(option.value())))
-        .toList();
   }
 }

@@ -33,27 +33,35 @@ final class StatementParser {
   static final String WATERMARK_SHAPE =
       "write WATERMARK FOR column AS column - INTERVAL 10 SECONDS";
 
+  static final String EXPECTATION_SHAPE =
+      "write CONSTRAINT name EXPECT (condition) [ON VIOLATION DROP ROW | FAIL UPDATE]";
+
   private static final int DEEPEST_NESTING = 100;
   private static final String STATEMENTS =
-      "statements are CREATE SOURCE, CREATE VIEW, CREATE SINK, CREATE FLOW and SET";
+      "statements are SET, and CREATE SOURCE, STREAMING TABLE, MATERIALIZED VIEW, VIEW, SINK or"
+          + " FLOW";
+  private static final String AUTO_CDC_SHAPE =
+      "write CREATE FLOW name AS AUTO CDC INTO target FROM stream KEYS (columns) [IGNORE NULL"
+          + " UPDATES] [APPLY AS DELETE WHEN condition] SEQUENCE BY expression [COLUMNS ...]"
+          + " [STORED AS SCD TYPE 1 | 2]";
   private static final Map<Integer, String> SHAPES =
       Map.of(
           StatementsLexer.SOURCE,
-              "CREATE SOURCE name (column type, ...) WITH (option = 'value', ...)",
-          StatementsLexer.VIEW, "CREATE VIEW name AS query",
+          "CREATE SOURCE name (column type, ...) WITH (option = 'value', ...)",
+          StatementsLexer.VIEW,
+          "CREATE VIEW name AS query",
+          StatementsLexer.STREAMING,
+          "CREATE STREAMING TABLE name [(columns and expectations)] [clauses] [AS query]",
+          StatementsLexer.MATERIALIZED,
+          "CREATE MATERIALIZED VIEW name [(columns and expectations)] [clauses] AS query",
           StatementsLexer.SINK,
-              "CREATE SINK name [FROM relation | AS query] WITH (option = 'value', ...)",
-          StatementsLexer.FLOW, "CREATE FLOW name AS INSERT INTO sink BY NAME query");
+          "CREATE SINK name [FROM relation | AS query] WITH (option = 'value', ...)",
+          StatementsLexer.FLOW,
+          "CREATE FLOW name AS INSERT [ONCE] INTO target BY NAME query");
 
   /** What users bring from other tools, and would otherwise get a puzzling syntax error for. */
   private static final List<String> UNSUPPORTED =
-      List.of(
-          "STREAMING TABLE",
-          "MATERIALIZED VIEW",
-          "INSERT ONCE",
-          "AUTO CDC",
-          "ON VIOLATION",
-          "IF NOT EXISTS");
+      List.of("APPLY AS TRUNCATE", "SOURCE IF NOT EXISTS", "SINK IF NOT EXISTS");
 
   private final SqlFile file;
   private final List<Token> tokens;
@@ -84,25 +92,30 @@ final class StatementParser {
   /** Returns the name that a statement which could not be parsed was going to declare. */
   Optional<Text> declaredName() {
     return IntStream.range(1, Math.min(5, tokens.size() - 1))
-        .filter(
+        .filter(i -> SqlFile.word(tokens.get(i)).matches("SOURCE|VIEW|TABLE|SINK|FLOW"))
+        .map(
             i ->
-                SHAPES.containsKey(tokens.get(i).getType())
-                    || tokens.get(i).getType() == StatementsLexer.TABLE)
+                i + 4 < tokens.size() && tokens.get(i + 3).getType() == StatementsLexer.EXISTS
+                    ? i + 3
+                    : i)
         .mapToObj(i -> file.unquoted(tokens.get(i + 1)))
         .findFirst();
   }
 
   private Optional<Diagnostic> unbalanced() {
     Deque<Token> open = new ArrayDeque<>();
-    // Only in a source's columns do < and > pair up, as the brackets of a type.
-    boolean hasTypes = tokens.size() > 1 && tokens.get(1).getType() == StatementsLexer.SOURCE;
+    // Only among a statement's columns do < and > pair up, as the brackets of a type.
+    boolean beforeQuery = tokens.get(0).getType() == StatementsLexer.CREATE;
     int openTypes = 0;
     for (Token token : tokens) {
-      openTypes +=
-          token.getType() == StatementsLexer.LT
-              ? 1
-              : token.getType() == StatementsLexer.GT ? -1 : 0;
-      if (open.size() + (hasTypes ? openTypes : 0) > DEEPEST_NESTING) {
+      beforeQuery &= !open.isEmpty() || token.getType() != StatementsLexer.AS;
+      if (beforeQuery && open.size() == 1) {
+        openTypes +=
+            token.getType() == StatementsLexer.LT
+                ? 1
+                : token.getType() == StatementsLexer.GT ? -1 : 0;
+      }
+      if (open.size() + Math.max(0, openTypes) > DEEPEST_NESTING) {
         return problem(token, "brackets are nested more than " + DEEPEST_NESTING + " deep", null);
       }
       if (token.getType() == StatementsLexer.UNCLOSED) {
@@ -132,7 +145,7 @@ final class StatementParser {
             new Diagnostic(
                 file.place(tokens.get(at), tokens.get(at + parts.size() - 1)),
                 phrase + " is not supported",
-                at == 1 ? STATEMENTS : null));
+                null));
       }
     }
     return Optional.empty();
@@ -153,7 +166,7 @@ final class StatementParser {
       List<String> keywords =
           tokens.indexOf(found) == 0
               ? List.of("CREATE", "SET")
-              : List.of("SOURCE", "VIEW", "SINK", "FLOW");
+              : List.of("SOURCE", "STREAMING", "MATERIALIZED", "VIEW", "SINK", "FLOW");
       return new Diagnostic(
           place,
           "unknown statement",
@@ -192,6 +205,14 @@ final class StatementParser {
         && before.contains(StatementsLexer.SOURCE)
         && !before.contains(StatementsLexer.WITH)) {
       return WATERMARK_SHAPE + ", inside the brackets of the columns";
+    }
+    if (before.contains(StatementsLexer.FLOW) && before.contains(StatementsLexer.AUTO)) {
+      return AUTO_CDC_SHAPE;
+    }
+    if (before.lastIndexOf(StatementsLexer.CONSTRAINT) > before.lastIndexOf(StatementsLexer.COMMA)
+        && !before.contains(StatementsLexer.WITH)
+        && !before.contains(StatementsLexer.AS)) {
+      return EXPECTATION_SHAPE;
     }
     if (found.getType() == StatementsLexer.MINUS) {
       return "put a name with a hyphen in `backticks`";

@@ -105,7 +105,7 @@ class SqlPipelineTest {
     assertThat(pipeline.flows())
         .extracting(flow -> flow.name() + ">" + flow.target() + ": " + flow.query())
         .containsExactly(
-            "a>a: SELECT * FROM `v`",
+            "a>a: SELECT * FROM STREAM `v`",
             "b>b: WITH c AS (SELECT 1) SELECT * FROM c",
             "f>c: SELECT * FROM v");
   }
@@ -119,7 +119,7 @@ class SqlPipelineTest {
             CREATE SINK b FROM a WITH (x = 1 y = 2);
             CREATE SINK c FROM a WITH (url = ${URL});
             CREATE SOURCE d ("id" INT) WITH (x = 1);
-            CREATE MATERIALIZED VIEW e AS SELECT 1;
+            CREATE SOURCE IF NOT EXISTS e WITH (a = 1);
             CREATE VIEW f AS SELECT 1
             CREATE SINK g FROM f;
             CREATE VIEW h AS SELECT (1;
@@ -140,8 +140,7 @@ class SqlPipelineTest {
               hint: a variable goes inside quotes: '${NAME}'
             p.sql:4:18: error: a quoted string cannot stand here: expected a name
               hint: put a name in `backticks`; double quotes make a string
-            p.sql:5:8: error: MATERIALIZED VIEW is not supported
-              hint: statements are CREATE SOURCE, CREATE VIEW, CREATE SINK, CREATE FLOW and SET
+            p.sql:5:8: error: SOURCE IF NOT EXISTS is not supported
             p.sql:6:25: error: the statement does not end before the next CREATE
               hint: add ';' here
             p.sql:7:20: error: the statement ends too soon: expected 'WITH'

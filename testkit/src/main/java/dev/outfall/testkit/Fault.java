@@ -56,6 +56,15 @@ public final class Fault implements StepObserver {
         });
   }
 
+  /** Counts only the steps of one sink or table. */
+  public StepObserver only(String sink) {
+    return (reached, flow) -> {
+      if (flow.sink().equals(sink)) {
+        reached(reached, flow);
+      }
+    };
+  }
+
   public boolean fired() {
     return requireNonNull(STATES.get(id)).arrivals().get() >= arrival;
   }

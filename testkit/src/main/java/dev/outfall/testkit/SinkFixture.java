@@ -43,6 +43,11 @@ public interface SinkFixture extends AutoCloseable {
     return Set.of();
   }
 
+  /** Returns the connector's modes that it must refuse with these options. */
+  default Set<Mode> refusedModes() {
+    return Set.of();
+  }
+
   /**
    * Returns a SQL expression for a STRING that the destination will never take, if there is one.
    */

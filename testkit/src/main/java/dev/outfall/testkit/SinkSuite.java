@@ -7,13 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
-import dev.outfall.api.sink.ReadBack;
-import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.Terms;
+import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
-import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.engine.verify.Verdict;
@@ -257,13 +255,10 @@ public abstract class SinkSuite {
 
   @Test
   final void verifyNoticesAValueChangedByHand() throws Exception {
-    PlannedSink planned = trial.planned();
     trial.feed(3, ROWS).run().succeeded();
-    try (Sink sink = planned.factory().create(planned.columns())) {
-      if (!(sink instanceof ReadBack)) {
-        assertThat(trial.pipeline().verify(SINK).verdict()).isEqualTo(Verdict.Result.UNKNOWN);
-        return;
-      }
+    if (!trial.readsBack()) {
+      assertThat(trial.pipeline().verify(SINK).verdict()).isEqualTo(Verdict.Result.UNKNOWN);
+      return;
     }
     trial.destination().tamper();
     Verdict verdict = trial.pipeline().verify(SINK);
@@ -349,6 +344,67 @@ public abstract class SinkSuite {
     trial.assertVerified();
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"UPSERT", "DEBEZIUM"})
+  final void followsAViewsUpdatesAndDeletesOrRefusesTheMode(Mode mode) throws Exception {
+    if (refuses(mode)) {
+      return;
+    }
+    String[] options = {"type = '" + mode + "', primary_key = 'id'"};
+    trial.view(3, options).run().succeeded();
+    trial
+        .view(4, options)
+        .run(Fault.crash(Step.AFTER_COMMIT, 1).only(SINK))
+        .failed(Failure.Kind.BUG);
+    trial.view(4, options).run().succeeded();
+
+    trial.assertVerified();
+    if (mode == Mode.DEBEZIUM) {
+      List<String> events = trial.lines("op STRING");
+      assertThat(terms.guarantee() == Guarantee.EXACTLY_ONCE ? events : events.subList(0, 5))
+          .containsExactlyInAnyOrder("c", "c", "d", "u", "c");
+      if (trial.destination().ambiguousColumns().isEmpty()) {
+        assertThat(
+                trial.lines(
+                    "before STRUCT<id BIGINT, name STRING>, after STRUCT<id BIGINT, name STRING>"))
+            .contains(
+                "{id=1, name=of 3}|null",
+                "{id=2, name=of 3}|{id=2, name=of 4}",
+                "null|{id=3, name=of 4}");
+      }
+      return;
+    }
+    assertThat(trial.currentLines(mode, "id BIGINT, name STRING"))
+        .containsExactlyInAnyOrder("2|of 4", "3|of 4");
+    if (trial.readsBack()) {
+      trial.view(3, options).refresh(null).succeeded();
+      assertThat(trial.currentLines(mode, "id BIGINT, name STRING"))
+          .containsExactlyInAnyOrder("1|of 3", "2|of 3");
+      trial.assertVerified();
+    }
+  }
+
+  @Test
+  final void keepsOrClearsItsRowsInAFullRefresh() throws Exception {
+    trial.feed(12, ROWS).run().succeeded();
+    assertThat(trial.feed(2, ROWS).refresh(null).refused()).contains("--sinks clear");
+
+    // The first generation's receipts are for later batches than the new one's.
+    trial.feed(2, ROWS).refresh(FullRefresh.EarlierRows.KEEP).succeeded();
+    assertThat(trial.destination().rows()).hasSize(14);
+    trial.assertVerified();
+
+    if (trial.readsBack()) {
+      trial
+          .feed(3, ROWS)
+          .refresh(Fault.crash(Step.AFTER_COMMIT, 1), FullRefresh.EarlierRows.CLEAR)
+          .failed(Failure.Kind.BUG);
+      trial.feed(3, ROWS).run().succeeded();
+      trial.assertDelivered(3, terms.guarantee());
+      trial.assertVerified();
+    }
+  }
+
   @Test
   final void refusesEachModeAndGuaranteeThatItLacks() throws Exception {
     assertThat(refuses(Mode.APPEND)).isFalse();
@@ -362,6 +418,11 @@ public abstract class SinkSuite {
 
   /** Tells whether the connector lacks a mode, and if so checks that it is refused. */
   private boolean refuses(Mode mode) throws IOException {
+    if (trial.destination().refusedModes().contains(mode)) {
+      assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
+          .contains("sink '" + SINK + "'", "format");
+      return true;
+    }
     String name = trial.planned().factory().connector();
     boolean lacks =
         trial.pipeline().connectors().sinks().stream()

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.verify.Verdict;
@@ -31,6 +33,27 @@ record SinkTrial(TestPipeline pipeline, SinkFixture destination) {
   TestPipeline feed(long rows, String query, String... options) {
     return pipeline.sql(
         source(rows) + "CREATE SINK " + SINK + " AS " + query + " " + with(options));
+  }
+
+  /**
+   * Declares a sink of a view that holds the last two of this many numbers, each named after how
+   * many there are.
+   */
+  TestPipeline view(long rows, String... options) {
+    return pipeline.sql(
+        source(rows)
+            + "CREATE MATERIALIZED VIEW newest AS SELECT id, concat('of ', count(*) OVER ()) AS"
+            + " name FROM numbers ORDER BY id DESC LIMIT 2; CREATE SINK "
+            + SINK
+            + " FROM newest "
+            + with(options));
+  }
+
+  boolean readsBack() throws Exception {
+    PlannedSink planned = pipeline.engine().validate().sinks().get(0);
+    try (Sink sink = planned.factory().create(planned.columns())) {
+      return sink instanceof ReadBack;
+    }
   }
 
   static String source(long rows) {

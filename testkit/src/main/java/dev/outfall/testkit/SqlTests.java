@@ -3,11 +3,17 @@ package dev.outfall.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.Diagnostic;
+import dev.outfall.engine.FullRefresh;
+import dev.outfall.engine.status.RefreshWay;
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.engine.verify.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,7 +33,12 @@ import org.junit.jupiter.api.TestFactory;
  * &gt;&gt;&gt; refused         a run must be refused; each line must be part of what it says
  * &gt;&gt;&gt; problems        exactly what validate reports
  * &gt;&gt;&gt; query SQL       exactly these rows, in any order, with values joined by "|"
+ * &gt;&gt;&gt; refreshed VIEW    exactly how its last refresh went
+ * &gt;&gt;&gt; verified          verify must find every sink right
  * </pre>
+ *
+ * <p>The steps {@code run} and {@code refused} may be followed by {@code --full-refresh} and {@code
+ * --sinks}.
  */
 public final class SqlTests {
   private SqlTests() {}
@@ -76,6 +87,20 @@ public final class SqlTests {
     }
   }
 
+  private static Outcome run(TestPipeline pipeline, String flags) {
+    Matcher refresh =
+        Pattern.compile("--full-refresh(?: (\\w[\\w,]*))?(?: --sinks (\\w+))?").matcher(flags);
+    if (!refresh.matches()) {
+      assertThat(flags).as("unknown flags").isEmpty();
+      return pipeline.run();
+    }
+    return pipeline.refresh(
+        refresh.group(2) == null
+            ? null
+            : FullRefresh.EarlierRows.valueOf(refresh.group(2).toUpperCase(Locale.ROOT)),
+        refresh.group(1) == null ? new String[0] : refresh.group(1).split(",", -1));
+  }
+
   private static void perform(TestPipeline pipeline, String step, String argument, String body)
       throws IOException {
     List<String> expected = body.lines().toList();
@@ -88,13 +113,22 @@ public final class SqlTests {
               argument.substring(0, argument.indexOf('=')),
               argument.substring(argument.indexOf('=') + 1));
       case "run" -> {
-        String warnings = String.join("\n", pipeline.run().succeeded().warnings());
+        String warnings = String.join("\n", run(pipeline, argument).succeeded().warnings());
         expected.forEach(part -> assertThat(warnings).contains(part));
       }
       case "refused" -> {
         assertThat(expected).as("what the refusal must say").isNotEmpty();
-        assertThat(pipeline.run().refused()).contains(expected);
+        assertThat(run(pipeline, argument).refused()).contains(expected);
       }
+      case "refreshed" ->
+          assertThat(pipeline.table(argument).refresh())
+              .isNotNull()
+              .extracting(last -> new RefreshWay(last.incremental(), last.reason()).toString())
+              .isEqualTo(body);
+      case "verified" ->
+          assertThat(pipeline.engine().verify())
+              .isNotEmpty()
+              .allMatch(verdict -> verdict.verdict() == Verdict.Result.OK);
       case "problems" ->
           assertThat(
                   pipeline.problems().stream()

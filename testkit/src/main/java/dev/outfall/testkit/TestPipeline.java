@@ -10,6 +10,7 @@ import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
+import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
@@ -25,6 +26,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -33,6 +35,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline in a test's folder, run inside the test's JVM. Besides the connectors on the class
@@ -167,6 +170,21 @@ public final class TestPipeline {
     return execute(engine, engine.newRun(extent, fault));
   }
 
+  /** Runs after a full refresh of these names, or of everything. */
+  public Outcome refresh(FullRefresh.@Nullable EarlierRows earlierRows, String... names) {
+    return refresh(StepObserver.NONE, earlierRows, names);
+  }
+
+  public Outcome refresh(
+      StepObserver fault, FullRefresh.@Nullable EarlierRows earlierRows, String... names) {
+    Engine engine = engine();
+    return execute(
+        engine,
+        engine
+            .newRun(Run.Extent.AVAILABLE, fault)
+            .after(new FullRefresh(List.of(names), Optional.ofNullable(earlierRows))));
+  }
+
   /** Starts a continuous run on another thread. */
   public Running start() {
     Engine engine = engine();
@@ -197,6 +215,13 @@ public final class TestPipeline {
   public Status.SinkStatus status(String sink) throws IOException {
     return status().sinks().stream()
         .filter(status -> status.name().equals(sink))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public Status.TableStatus table(String name) throws IOException {
+    return status().tables().stream()
+        .filter(status -> status.name().equals(name))
         .findFirst()
         .orElseThrow();
   }

@@ -17,6 +17,7 @@ public record Pipeline(
     List<Setting> settings,
     List<SourceDefinition> sources,
     List<ViewDefinition> views,
+    List<TableDefinition> tables,
     List<SinkDefinition> sinks,
     List<FlowDefinition> flows,
     List<Text> unreadable,

@@ -17,6 +17,11 @@ public interface ReadBack {
    */
   Slice readBack() throws Exception;
 
+  /** Tells whether the destination is such a log, so that two rows with one key are no fault. */
+  default boolean keepsVersions() {
+    return false;
+  }
+
   /** Says why the destination rightly holds fewer rows than it was given, if it does. */
   default Optional<String> whyIncomplete() throws Exception {
     return Optional.empty();

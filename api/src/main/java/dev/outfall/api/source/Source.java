@@ -25,6 +25,14 @@ public interface Source {
     return false;
   }
 
+  /**
+   * Tells whether rows sent to a sink's {@linkplain Terms#target target} would become input,
+   * touching nothing.
+   */
+  default boolean reads(String target) {
+    return false;
+  }
+
   /** Starts reading for one flow. Several flows may each have a feed at the same time. */
   Feed open(FeedContext context) throws Exception;
 }

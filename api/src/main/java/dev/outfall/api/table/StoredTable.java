@@ -3,6 +3,7 @@ package dev.outfall.api.table;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -23,7 +24,7 @@ public interface StoredTable {
    *
    * @param table differs once the table is made anew
    */
-  record Version(String table, long number) {}
+  record Version(String table, long number) implements Serializable {}
 
   /** The rows that some commits added and removed. One row may be in both. */
   record Changes(Optional<Dataset<Row>> inserted, Optional<Dataset<Row>> deleted) {

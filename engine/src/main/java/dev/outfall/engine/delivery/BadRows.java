@@ -1,14 +1,17 @@
 package dev.outfall.engine.delivery;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.outbox.DeadLetter;
+import dev.outfall.engine.outbox.KeyColumns;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.SinkFactory;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +19,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sink the sink's name as it was declared
  * @param key the columns in which a null makes a row bad
+ * @param isTable whether it is one of the pipeline's own tables, which has no {@code on_error}
  */
-public record BadRows(String sink, boolean keepsDeadLetters, List<String> key, Secrets secrets)
+public record BadRows(
+    String sink,
+    boolean keepsDeadLetters,
+    List<String> key,
+    Mode mode,
+    boolean isTable,
+    Secrets secrets)
     implements Serializable {
-  private static final int LONGEST_QUOTED_ROW = 300;
 
   public static BadRows of(PlannedSink sink, RunContext run) {
     SinkFactory factory = sink.factory();
     return new BadRows(
-        factory.name(), factory.keepsDeadLetters(), factory.keyColumns(), run.secrets());
+        factory.name(),
+        factory.keepsDeadLetters(),
+        factory.keyColumns(),
+        factory.mode(),
+        factory.isTable(),
+        run.secrets());
+  }
+
+  KeyColumns keyIn(StructType columns) {
+    return new KeyColumns(columns, key, mode == Mode.DEBEZIUM);
   }
 
   static String nullKey(String column) {
@@ -39,14 +57,16 @@ public record BadRows(String sink, boolean keepsDeadLetters, List<String> key, S
    */
   DeadLetter letter(String record, String reason, DeadLetter.@Nullable ShardRow row) {
     if (!keepsDeadLetters) {
-      String quoted =
-          record.length() > LONGEST_QUOTED_ROW
-              ? record.substring(0, LONGEST_QUOTED_ROW) + "..."
-              : record;
       throw new RefusedException(
-          "the destination will not take the row " + quoted + ": " + reason,
-          "the batch is kept: change the destination to take it, or set on_error = 'dead_letter' on"
-              + " the sink, and run again");
+          (isTable ? "the table" : "the destination")
+              + " will not take the row "
+              + DeadLetter.quote(record)
+              + ": "
+              + reason,
+          isTable
+              ? "mend the value in the query, and run with --full-refresh " + sink
+              : "the batch is kept: change the destination to take it, or set on_error ="
+                  + " 'dead_letter' on the sink, and run again");
     }
     return new DeadLetter(sink, secrets.hide(reason), record, null, Instant.now(), row);
   }

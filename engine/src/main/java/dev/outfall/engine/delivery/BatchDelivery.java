@@ -93,6 +93,7 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
     Receipt found = held.get(lane);
     long batch = parcel.manifest().batch();
     return found != null
+        && found.generation() == parcel.manifest().generation()
         && (found.batch() > batch || (found.batch() == batch && found.shard() >= shard));
   }
 }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,10 +39,21 @@ public final class Courier implements AutoCloseable {
   /** How long a stopping run goes on with its backlog, so that a clean stop usually leaves none. */
   private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
+  /** What one of the pipeline's own tables needs done on its writer's thread. */
+  public interface Keeper {
+    Keeper NONE = new Keeper() {};
+
+    /** Hears that the destination may have changed, before the outbox says so. */
+    default void written() throws IOException {}
+
+    default void tidy() throws IOException {}
+  }
+
   private final PlannedSink planned;
   private final List<Outbox> outboxes;
   private final Doorbell doorbell;
   private final RunContext run;
+  private final Keeper keeper;
   private final Backoff backoff;
   private final Map<StructType, Sink> sinks = new HashMap<>();
 
@@ -59,7 +69,13 @@ public final class Courier implements AutoCloseable {
    *
    * @param outboxes of the sink's flows, and of former ones, whose sealed rows are still owed
    */
-  public Courier(PlannedSink planned, List<Outbox> outboxes, Doorbell doorbell, RunContext run) {
+  public Courier(
+      PlannedSink planned,
+      List<Outbox> outboxes,
+      Doorbell doorbell,
+      Keeper keeper,
+      RunContext run) {
+    this.keeper = keeper;
     this.planned = planned;
     this.outboxes = outboxes;
     this.doorbell = doorbell;
@@ -150,6 +166,13 @@ public final class Courier implements AutoCloseable {
         run.board().warn("cannot remove a delivered batch: " + Failure.of(e).message());
       }
     }
+    try {
+      keeper.tidy();
+    } catch (IOException | RuntimeException e) {
+      Failure failure = Failure.ofQuery(e).in(planned.factory().subject());
+      LOG.warn("{}", run.secrets().hide(failure.trace()));
+      run.board().warn(failure.message() + " (while compacting or removing old files)");
+    }
   }
 
   private void readReceipts() throws Exception {
@@ -160,8 +183,11 @@ public final class Courier implements AutoCloseable {
     for (PlannedFlow flow : planned.flows()) {
       if (outboxes.stream()
           .anyMatch(
-              outbox -> outbox.folder().equals(flow.folder()) && outbox.cursor().batch() < 0)) {
-        Renames.check(flow, sink, run);
+              outbox ->
+                  outbox.folder().equals(flow.folder())
+                      && outbox.cursor().batch() < 0
+                      && !outbox.folder().wasRefreshed())) {
+        Renames.check(flow, planned.factory(), sink, run);
       }
     }
     for (Outbox outbox : outboxes) {
@@ -182,6 +208,7 @@ public final class Courier implements AutoCloseable {
         sink(planned.columns()).prepare(id(outbox));
         run.observer().reached(Step.AFTER_PREPARE, id(outbox));
       }
+      keeper.written();
       prepared = true;
       doorbell.ring();
     }
@@ -198,7 +225,7 @@ public final class Courier implements AutoCloseable {
         oldest = next.get();
       }
     }
-    run.board().delivering(planned.factory().key(), oldest != null);
+    run.board().delivering(planned.factory().owner(), oldest != null);
     if (outbox == null || oldest == null) {
       return false;
     }
@@ -229,11 +256,10 @@ public final class Courier implements AutoCloseable {
           new BatchDelivery(parcel, run, Map.copyOf(destination)).deliver(sink);
       if (exactlyOnce) {
         receipts.putAll(written);
-        written.forEach(
-            (lane, receipt) ->
-                destination.merge(lane, receipt, BinaryOperator.maxBy(Receipts.ORDER)));
+        written.forEach((lane, receipt) -> destination.merge(lane, receipt, Receipts::later));
       }
     }
+    keeper.written();
     parcel.reached(Step.BEFORE_CURSOR);
     outbox.settle(manifest, receipts, planned.terms().target());
     parcel.reached(Step.AFTER_CURSOR);
@@ -254,7 +280,7 @@ public final class Courier implements AutoCloseable {
     } catch (Throwable e) {
       Failure failure = failure(e);
       if (failure.kind() != Failure.Kind.OUTAGE) {
-        run.board().failed(this, List.of(planned.factory().key()), failure);
+        run.board().failed(this, List.of(planned.factory().owner()), failure);
       }
       return failure.kind() == Failure.Kind.OUTAGE;
     }
@@ -268,11 +294,11 @@ public final class Courier implements AutoCloseable {
     prepared = false;
     close();
     return (error instanceof Errands.FailedException failed ? failed.failure() : Failure.of(error))
-        .in("sink '" + planned.factory().name() + "'");
+        .in(planned.factory().subject());
   }
 
   private boolean waitOut(Failure failure) throws InterruptedException {
-    List<String> names = List.of(planned.factory().key());
+    List<String> names = List.of(planned.factory().owner());
     boolean isOutage = failure.kind() == Failure.Kind.OUTAGE;
     Optional<Duration> wait = isOutage ? backoff.failed() : Optional.empty();
     if (wait.isEmpty()) {

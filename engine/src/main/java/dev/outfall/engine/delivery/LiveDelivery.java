@@ -74,7 +74,7 @@ public record LiveDelivery(
     private final Supplier<String> record;
     private final DeadLetters letters;
     private final CopiedRow row = new CopiedRow(columns);
-    private final KeyColumns key = new KeyColumns(columns, badRows.key());
+    private final KeyColumns key = badRows.keyIn(columns);
     private final RowJson json = new RowJson(columns);
     private final String generation = Long.toHexString(receipt.generation());
     private String lastRecord = "";

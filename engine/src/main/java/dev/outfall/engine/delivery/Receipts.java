@@ -9,6 +9,7 @@ import dev.outfall.engine.outbox.DeadLetters;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.util.Comparator;
@@ -18,10 +19,17 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Compares a destination's receipts with what the storage says was delivered. */
 public final class Receipts {
-  static final Comparator<Receipt> ORDER =
+  private static final Comparator<Receipt> ORDER =
       Comparator.comparingLong(Receipt::batch).thenComparingInt(Receipt::shard);
 
   private Receipts() {}
+
+  /** Returns what a lane holds once a receipt is written to it: that one, unless it was ahead. */
+  static Receipt later(Receipt held, Receipt written) {
+    return held.generation() == written.generation() && ORDER.compare(held, written) > 0
+        ? held
+        : written;
+  }
 
   /** Returns the receipt of a shard, or of a whole batch, given the dead letters stored so far. */
   static Receipt of(FlowFolder folder, Manifest manifest, int shard, boolean wholeBatch)
@@ -59,13 +67,15 @@ public final class Receipts {
               + cursor.target()
               + ", but now points at "
               + terms.target(),
-          "point it back; or give the sink a new name, to fill the new target from the beginning");
+          "point it back; or run with --full-refresh "
+              + sink.factory().name()
+              + " --sinks keep, to fill the new target from the beginning");
     }
     // A sink that has turned its transactions off no longer looks at the receipts that it had.
     if (terms.guarantee() == Guarantee.AT_LEAST_ONCE) {
       return;
     }
-    String startAgain = startAgain(terms);
+    String startAgain = startAgain(sink.factory());
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
       Receipt expected = cursor.receipts().get(lane.getKey());
@@ -81,25 +91,30 @@ public final class Receipts {
                 + startAgain
                 + "; for another pipeline, SET pipeline.name");
       }
-      if (expected == null || ORDER.compare(receipt, expected) > 0) {
+      if (expected == null
+          || expected.generation() != receipt.generation()
+          || ORDER.compare(receipt, expected) > 0) {
         throw new RefusedException(
             terms.target()
                 + " holds batch "
                 + receipt.batch()
                 + ", which this storage has no full record of: the storage is an older copy",
-            "restore the storage's latest copy; " + startAgain + ", and give the sink a new name");
+            "restore the storage's latest copy; " + startAgain);
       }
-      throw behind(terms, expected);
+      throw behind(sink, expected);
     }
     for (Map.Entry<Integer, Receipt> lane : cursor.receipts().entrySet()) {
       if (!found.containsKey(lane.getKey())) {
-        throw behind(terms, lane.getValue());
+        throw behind(sink, lane.getValue());
       }
     }
   }
 
-  static String startAgain(Terms terms) {
-    return "to start again with only the input that the sources still have, " + terms.howToReset();
+  static String startAgain(SinkFactory sink) {
+    return "to start again with only the input that the sources still have, run with --full-refresh"
+        + " "
+        + sink.name()
+        + (sink.isTable() ? "" : " --sinks clear");
   }
 
   private static boolean isPending(Outbox outbox, Receipt receipt, boolean wholeBatch)
@@ -113,14 +128,12 @@ public final class Receipts {
         && of(outbox.folder(), manifest.get(), receipt.shard(), wholeBatch).equals(receipt);
   }
 
-  private static RefusedException behind(Terms terms, Receipt expected) {
+  private static RefusedException behind(PlannedSink sink, Receipt expected) {
     return new RefusedException(
-        terms.target()
+        sink.terms().target()
             + " no longer holds batch "
             + expected.batch()
             + ", which was delivered to it: it was removed, or restored from an older copy",
-        "restore the destination's latest copy; "
-            + startAgain(terms)
-            + ", and give the sink a new name");
+        "restore the destination's latest copy; " + startAgain(sink.factory()));
   }
 }

@@ -6,6 +6,7 @@ import dev.outfall.engine.RunContext;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Renames {
   /** Notes that flows have left for good, once no flow is new enough to be one of them renamed. */
   public static void retire(Plan plan, List<FlowFolder> former) throws IOException {
     List<FlowFolder> current =
-        plan.sinks().stream()
+        plan.targets().stream()
             .flatMap(sink -> sink.flows().stream())
             .map(PlannedFlow::folder)
             .toList();
@@ -33,15 +34,16 @@ public final class Renames {
   }
 
   /** Refuses a flow that has delivered nothing yet, if it may be a former one under a new name. */
-  static void check(PlannedFlow flow, Sink sink, RunContext run) throws Exception {
+  static void check(PlannedFlow flow, SinkFactory factory, Sink sink, RunContext run)
+      throws Exception {
     for (FlowFolder former : run.formerFlows()) {
       boolean sharesInput =
           former.record().stream()
               .flatMap(record -> record.inputs().stream())
               .anyMatch(
                   input ->
-                      flow.inputs().stream()
-                          .anyMatch(source -> source.identity().equals(input.identity())));
+                      flow.recordedInputs().stream()
+                          .anyMatch(own -> own.identity().equals(input.identity())));
       // Two spellings of one path look like two inputs, so only the user can rule a rename out.
       if (!sharesInput && former.retired().exists()) {
         continue;
@@ -63,8 +65,7 @@ public final class Renames {
                 + oldName
                 + "'; or, if these are other rows, keep both in the pipeline until the new one has"
                 + " delivered; "
-                + Receipts.startAgain(sink.terms())
-                + (sameSink ? ", and give the sink a new name" : ""));
+                + Receipts.startAgain(factory));
       }
     }
   }

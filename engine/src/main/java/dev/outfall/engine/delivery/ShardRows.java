@@ -42,7 +42,7 @@ final class ShardRows implements Closeable {
     this.shard = shard;
     long batch = parcel.manifest().batch();
     columns = parcel.manifest().schema();
-    key = new KeyColumns(columns, parcel.badRows().key());
+    key = parcel.badRows().keyIn(columns);
     files = parcel.folder().shards(batch);
     reader = new ShardReader(files, shard.file(), columns);
     round =
@@ -127,6 +127,11 @@ final class ShardRows implements Closeable {
     @Override
     public Values row() {
       return requireNonNull(row);
+    }
+
+    @Override
+    public boolean isDelete() {
+      return current < shard.file().deletes();
     }
 
     @Override

@@ -109,6 +109,17 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
         isInputOutput && !isBadFile ? Kind.OUTAGE : Kind.REFUSAL, message, null, plain.trace);
   }
 
+  /**
+   * Finds the error with which a query refused one of its values, as it does a division by zero.
+   */
+  public static Optional<SparkThrowable> ofValue(Throwable error) {
+    return causes(error)
+        .filter(SparkThrowable.class::isInstance)
+        .map(SparkThrowable.class::cast)
+        .filter(cause -> String.valueOf(cause.getSqlState()).matches("22...|23505|P0001"))
+        .findFirst();
+  }
+
   /** Returns what a task throws for a connector's error, so that its kind survives the query. */
   public static RuntimeException explain(String subject, Exception error) {
     Failure failure = (error instanceof SparkThrowable ? ofQuery(error) : of(error)).in(subject);
@@ -121,7 +132,7 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
 
   /** Says which source, sink or flow failed, unless the message already does. */
   public Failure in(String subject) {
-    return message.matches("(?s)(source|sink|flow) '[^']*': .*")
+    return message.matches("(?s)(source|sink|flow|table|view) '[^']*': .*")
         ? this
         : new Failure(kind, subject + ": " + message, hint, trace);
   }

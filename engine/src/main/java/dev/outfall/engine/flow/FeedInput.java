@@ -14,7 +14,6 @@ import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.spark.StreamInput;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -33,13 +32,13 @@ final class FeedInput implements StreamInput, FeedContext {
   private @Nullable Stretch chosen;
   private @Nullable Reports reports;
 
-  FeedInput(PlannedFlow flow, int index, Outbox outbox, Pace pace, RunContext run) {
-    this.flow = flow;
+  FeedInput(Station station, int index, Pace pace) {
+    this.flow = station.flow();
     this.index = index;
     this.source = flow.inputs().get(index);
-    this.outbox = outbox;
+    this.outbox = station.outbox();
     this.pace = pace;
-    this.run = run;
+    this.run = station.run();
   }
 
   @Override
@@ -114,21 +113,13 @@ final class FeedInput implements StreamInput, FeedContext {
    */
   Manifest.Input finishBatch(Consumer<String> deadLetters) {
     Manifest.Input before = sealed();
-    long read = before.read();
-    long rejected = before.rejected();
+
     Stretch stretch = chosen == null ? new Stretch.Empty(before.position()) : chosen;
-    for (Reports.Report report : reports == null ? List.<Reports.Report>of() : reports.distinct()) {
-      read += report.read();
-      rejected += report.rejected();
-      report.warnings().forEach(this::warn);
-      if (report.rejected() > 0) {
-        deadLetters.accept(report.deadLetters());
-      }
-    }
+    Reports counts = reports == null ? new Reports(run.spark()) : reports;
     chosen = null;
     reports = null;
     Optional<String> end = ask(open -> Optional.ofNullable(stretch.end()));
-    return new Manifest.Input(source.key(), before.position(), end.orElse(null), read, rejected);
+    return counts.after(before, end.orElse(null), this::warn, deadLetters);
   }
 
   private Manifest.Input sealed() {
@@ -159,7 +150,7 @@ final class FeedInput implements StreamInput, FeedContext {
 
   @Override
   public boolean continuous() {
-    return run.continuous();
+    return pace.follows();
   }
 
   @Override

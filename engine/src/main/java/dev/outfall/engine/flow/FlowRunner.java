@@ -1,207 +1,198 @@
 package dev.outfall.engine.flow;
 
-import dev.outfall.api.sink.ShardSink;
+import static java.util.Objects.requireNonNull;
+
 import dev.outfall.engine.RunContext;
-import dev.outfall.engine.fault.Backoff;
-import dev.outfall.engine.fault.Doorbell;
 import dev.outfall.engine.fault.Failure;
-import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
-import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
-import dev.outfall.engine.spark.Checkpoint;
-import dev.outfall.engine.spark.LateRows;
-import dev.outfall.engine.spark.StreamInputs;
-import dev.outfall.engine.storage.FlowRecord;
-import java.io.Closeable;
-import java.io.IOException;
+import dev.outfall.engine.plan.Work;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.streaming.StreamingQuery;
-import org.apache.spark.sql.streaming.StreamingQueryException;
-import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one flow's query running: starts it where the outbox ends, and again after an outage. */
+/**
+ * Keeps one flow going: starts it once its tables are ready and where the outbox ends, and again
+ * after an outage.
+ */
 public final class FlowRunner {
   private static final Logger LOG = LoggerFactory.getLogger(FlowRunner.class);
-  private static final Duration STOP_CHECK = Duration.ofMillis(50);
 
+  private final Station station;
   private final PlannedFlow flow;
-  private final PlannedSink sink;
-  private final Outbox outbox;
-  private final Doorbell doorbell;
   private final RunContext run;
-  private final BooleanSupplier sinkIsReady;
-  private final Backoff backoff;
-  private volatile boolean stopping;
-  private @Nullable Pace pace;
+  private final Readiness readiness;
+  private final Sealer sealer;
+  private final @Nullable ViewRefresh view;
+  private final String jobs = "outfall-" + UUID.randomUUID();
+  private final Map<String, StructType> grown = new ConcurrentHashMap<>();
 
-  public FlowRunner(
-      PlannedFlow flow,
-      PlannedSink sink,
-      Outbox outbox,
-      Doorbell doorbell,
-      BooleanSupplier sinkIsReady,
-      RunContext run) {
-    this.sinkIsReady = sinkIsReady;
-    this.flow = flow;
-    this.sink = sink;
-    this.outbox = outbox;
-    this.doorbell = doorbell;
-    this.run = run;
-    this.backoff = new Backoff(run.patience());
+  public FlowRunner(Station station, Readiness readiness) {
+    this.station = station;
+    this.flow = station.flow();
+    this.run = station.run();
+    this.readiness = readiness;
+    this.sealer = new Sealer(station);
+    this.view =
+        flow.work() instanceof Work.Refresh refresh
+            ? new ViewRefresh(station, sealer, refresh)
+            : null;
   }
 
   /**
-   * Runs until the input ends, the flow fails or it is stopped.
+   * Runs until the input ends, the flow fails or it is stopped. A view only waits here, while the
+   * {@link Refresher} works.
    *
    * @return by source, the columns that the pipeline must be planned with before it can go on
    */
   public Map<String, StructType> run() throws InterruptedException {
-    while (!stopping) {
-      try {
-        runQuery();
-        break;
-      } catch (Throwable e) {
-        if (stopping) {
-          LOG.info("Flow {} ended while it was being stopped", flow.name(), e);
-        }
-        Optional<GrownColumns> grown = Failure.cause(e, GrownColumns.class);
-        if (grown.isPresent()) {
-          return Map.of(grown.get().source(), grown.get().columns());
-        }
-        if (!stopping && !waitOut(Failure.ofQuery(e).in(flow.subject()))) {
-          break;
-        }
+    try {
+      if (isView()) {
+        station.await(() -> false);
+      } else if (station.await(() -> readiness.mayStart(flow) || readiness.cannotStart(flow))
+          && readiness.mayStart(flow)
+          && catchUp()
+          && run.continuous()) {
+        attempt(() -> work(true));
       }
+      return grown;
+    } finally {
+      readiness.ended(flow);
     }
-    return Map.of();
   }
 
   /** Ends the flow soon. A batch that is not yet sealed is read again by the next run. */
   public void stop() {
-    stopping = true;
-    doorbell.ring();
-  }
-
-  /** Clears what an interrupted batch has left, and returns the flow's generation. */
-  private long recover() throws IOException {
-    outbox.recover();
-    new Checkpoint(flow.folder().checkpoint()).abandonAfter(outbox.lastBatch());
-    Optional<FlowRecord> stored = flow.folder().record().filter(unused -> outbox.lastBatch() >= 0);
-    FlowRecord record =
-        flow.record(stored.map(FlowRecord::generation).orElseGet(FlowRecord::randomId));
-    if (!stored.equals(Optional.of(record))) {
-      flow.folder().save(record);
-    }
-    return record.generation();
-  }
-
-  private void runQuery() throws Exception {
-    long generation = recover();
-    if (sink.factory().trigger().realTime()) {
-      while (!doorbell.await(Duration.ofMinutes(1), () -> stopping || sinkIsReady.getAsBoolean())) {
-        // Rows in real time pass the courier by, so they wait until it has checked the destination.
-      }
-      if (stopping) {
-        return;
-      }
-      try (ShardSink live = (ShardSink) sink.factory().create(sink.columns())) {
-        runQuery(new LiveSending(flow, sink, live, run, generation), generation);
-      }
-    } else {
-      runQuery(new ShardSealing(flow, sink), generation);
+    station.stop();
+    readiness.ended(flow);
+    if (!(flow.work() instanceof Work.Stream)) {
+      run.spark().sparkContext().cancelJobsWithTag(jobs);
     }
   }
 
-  private void runQuery(BatchWriter writer, long generation)
-      throws IOException, TimeoutException, StreamingQueryException {
-    Pace started = new Pace(flow, sink.factory(), outbox, doorbell, run, this::progressed);
-    pace = started;
-    LateRows late = new LateRows(run.spark());
-    Sealer sealer = new Sealer(flow, outbox, run, started, writer, late, generation);
-    try (Closeable unused = StreamInputs.serve(run.spark(), sealer)) {
-      StreamingQuery query =
-          late.watch(flow.query())
-              .writeStream()
-              .option("checkpointLocation", new Checkpoint(flow.folder().checkpoint()).path())
-              .outputMode(flow.output().outputMode().toString())
-              .trigger(
-                  run.continuous()
-                      ? Trigger.ProcessingTime(sink.factory().trigger().interval().toMillis())
-                      : Trigger.AvailableNow())
-              .foreachBatch(
-                  (VoidFunction2<Dataset<Row>, Long>)
-                      (rows, batch) -> sealer.seal(rows, batch, sink.columns()))
-              .start();
+  public boolean isView() {
+    return view != null;
+  }
+
+  /** Refreshes a view if it is due, and returns false once it has ended. */
+  boolean takeTurn(Round round) throws InterruptedException {
+    boolean goesOn = !station.isStopping() && !readiness.cannotStart(flow);
+    if (goesOn && readiness.mayStart(flow) && station.sinkIsReady()) {
+      ViewRefresh refresh = requireNonNull(view);
+      goesOn =
+          station.awaitDelivery()
+              && (!refresh.isDue(round) || attempt(() -> refresh.refresh(round)))
+              && reachReaders()
+              && run.continuous();
+    }
+    if (!goesOn) {
+      stop();
+    }
+    return goesOn;
+  }
+
+  private boolean catchUp() throws InterruptedException {
+    boolean hasFirstPass =
+        readiness.catchesUp(flow)
+            || flow.work() instanceof Work.Backfill
+            || flow.work() instanceof Work.Snapshot;
+    return (!hasFirstPass || attempt(() -> work(false))) && reachReaders();
+  }
+
+  private boolean reachReaders() throws InterruptedException {
+    if (station.sink().factory().isTable() && !station.awaitDelivery()) {
+      return false;
+    }
+    readiness.reached(flow);
+    return true;
+  }
+
+  /**
+   * Does the flow's work.
+   *
+   * @param follows whether to wait for new input, or to end with what is there
+   */
+  private void work(boolean follows) throws Exception {
+    if (flow.work() instanceof Work.Stream stream) {
+      new StreamQuery(station, sealer, stream, follows).run();
+    } else if (flow.work() instanceof Work.Changes changes) {
+      new ChangeReading(station, sealer, changes).run(follows);
+    } else if (flow.work() instanceof Work.Snapshot snapshot) {
+      new SnapshotReading(station, sealer, snapshot).run(follows);
+    } else if (flow.work() instanceof Work.Backfill backfill && station.outbox().lastBatch() < 0) {
+      Round now = new Round();
+      Dataset<Row> rows = backfill.query().bind(name -> now.rows(flow, name));
+      sealer.seal(rows, Sealer.Origin.ofTables(now.versions(flow), null));
+    }
+  }
+
+  /** Returns false if the work was stopped, has failed, or needs the pipeline planned again. */
+  private boolean attempt(Failure.Action work) throws InterruptedException {
+    while (!station.isStopping()) {
+      // Spark ends a streaming query's jobs itself, after the batch in hand has had its chance.
+      run.spark().sparkContext().addJobTag(jobs);
       try {
-        while (!stopping && !query.awaitTermination(STOP_CHECK.toMillis())) {
-          // Spark offers no way to wait for the query and for our own signal together.
+        sealer.recover();
+        work.run();
+        station.progressed();
+        break;
+      } catch (Throwable e) {
+        Optional<GrownColumns> found = Failure.cause(e, GrownColumns.class);
+        if (found.isPresent()) {
+          grown.put(found.get().source(), found.get().columns());
+          return false;
+        } else if (station.isStopping()) {
+          LOG.info(
+              "Flow {} ended while it was being stopped: {}",
+              flow.name(),
+              run.secrets().hide(Failure.of(e).trace()));
+        } else if (!waitOut(Failure.ofQuery(e).in(flow.subject()))) {
+          return false;
         }
-        started.end();
-        awaitCheckpoint(query, started);
       } finally {
-        query.stop();
+        run.spark().sparkContext().removeJobTag(jobs);
       }
     }
-  }
-
-  /** Gives a batch that was just sealed time to reach the checkpoint, which spares it a replay. */
-  private void awaitCheckpoint(StreamingQuery query, Pace ended)
-      throws IOException, StreamingQueryException {
-    Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
-    for (int i = 0;
-        i < 100 && checkpoint.lastCommitted() < ended.lastToFinish() && query.isActive();
-        i++) {
-      query.awaitTermination(STOP_CHECK.toMillis());
-    }
-  }
-
-  private void progressed() {
-    backoff.succeeded();
-    run.board().recovered(this);
-    doorbell.ring();
+    return !station.isStopping();
   }
 
   private boolean waitOut(Failure failure) throws InterruptedException {
     List<String> names =
         Stream.concat(
-                Stream.of(flow.folder().sink()),
+                Stream.of(station.sink().factory().owner()),
                 flow.inputs().stream()
                     .filter(
                         source -> failure.message().startsWith("source '" + source.name() + "'"))
                     .map(PlannedSource::key))
             .toList();
     Optional<Duration> wait =
-        failure.kind() == Failure.Kind.OUTAGE ? backoff.failed() : Optional.empty();
+        failure.kind() == Failure.Kind.OUTAGE ? station.backoff().failed() : Optional.empty();
     if (wait.isEmpty()) {
       run.board()
           .failed(
-              this,
+              station,
               names,
               failure.kind() == Failure.Kind.BUG
                   ? failure
                   : failure.withHintIfNone(
-                      pace != null && pace.rebuildsState()
+                      sealer.owesReplay()
                           ? "the flow reads its last batch again to rebuild its state: if that"
                               + " input was changed or removed, put it back"
                           : "nothing is lost: mend this and run again"));
       return false;
     }
-    run.board().retrying(this, names, failure);
-    doorbell.await(wait.get(), () -> stopping);
+    run.board().retrying(station, names, failure);
+    station.pause(wait.get());
     return true;
   }
 }

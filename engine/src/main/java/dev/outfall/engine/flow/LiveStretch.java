@@ -49,7 +49,7 @@ final class LiveStretch implements Stretch {
       throws Exception {
     this.feed = feed;
     this.ends = run.spark().sparkContext().collectionAccumulator();
-    for (LiveSplit split : feed.follow(from, run.liveTasks())) {
+    for (LiveSplit split : feed.follow(from, run.plan().liveTasks())) {
       splits.add(new Followed(split, input, stop, ends));
     }
   }

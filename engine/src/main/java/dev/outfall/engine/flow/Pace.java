@@ -1,63 +1,48 @@
 package dev.outfall.engine.flow;
 
 import dev.outfall.api.sink.OutputMode;
-import dev.outfall.engine.RunContext;
-import dev.outfall.engine.fault.Doorbell;
 import dev.outfall.engine.fault.Failure;
-import dev.outfall.engine.outbox.Backlog;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
-import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.spark.Checkpoint;
 import java.io.IOException;
-import java.time.Duration;
 
 /** Decides whether one started query may begin another batch, and knows which it still owes. */
 final class Pace {
-  private static final Backlog ANY_BATCH = new Backlog(1, Long.MAX_VALUE, Long.MAX_VALUE);
-
-  private final PlannedFlow flow;
-  private final SinkFactory sink;
+  private final Station station;
   private final Outbox outbox;
-  private final Doorbell doorbell;
-  private final RunContext run;
-  private final Runnable progressed;
+  private final boolean follows;
   private volatile boolean rebuildsState;
   private volatile boolean ending;
   private volatile long begun = -1;
-  private boolean owesClosedWindows;
+  private boolean owesBatch;
   private int idleInputs;
 
   /**
    * Reads where the checkpoint stands.
    *
-   * @param progressed is told of each sealed batch, and of finding nothing to read
+   * @param follows whether the query waits for new input
    */
-  Pace(
-      PlannedFlow flow,
-      SinkFactory sink,
-      Outbox outbox,
-      Doorbell doorbell,
-      RunContext run,
-      Runnable progressed)
-      throws IOException {
-    this.flow = flow;
-    this.sink = sink;
-    this.outbox = outbox;
-    this.doorbell = doorbell;
-    this.run = run;
-    this.progressed = progressed;
-    if (!flow.statefulOperators().isEmpty()) {
-      Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
-      rebuildsState = checkpoint.lastCommitted() < outbox.lastBatch();
-      owesClosedWindows =
-          flow.output().outputMode() == OutputMode.APPEND && checkpoint.owesClosedWindows();
-    }
+  Pace(Station station, boolean follows, boolean rebuildsState) throws IOException {
+    this.station = station;
+    this.outbox = station.outbox();
+    this.follows = follows;
+    this.rebuildsState = rebuildsState;
+    PlannedFlow flow = station.flow();
+    owesBatch =
+        outbox.owesSweep()
+            || (!flow.statefulOperators().isEmpty()
+                && flow.output().outputMode() == OutputMode.APPEND
+                && new Checkpoint(flow.folder().checkpoint()).owesClosedWindows());
     flow.folder().stopping().delete();
   }
 
   boolean isRealTime() {
-    return sink.trigger().realTime();
+    return station.isRealTime();
+  }
+
+  boolean follows() {
+    return follows;
   }
 
   /** Tells whether Spark will first replay a sealed batch, whose state it must rewrite. */
@@ -72,22 +57,17 @@ final class Pace {
    * @return false if no more batches are to begin
    */
   boolean awaitTurn() {
-    Backlog limit = isRealTime() ? ANY_BATCH : sink.maxBacklog();
     Failure.outside(
-        () -> {
-          while (!doorbell.await(
-              Duration.ofMinutes(1), () -> ending || !outbox.backlog().reaches(limit))) {
-            run.board()
-                .warn(flow.subject() + ": waiting, since the backlog has reached max_backlog");
-          }
-        });
-    return !ending;
+        () ->
+            station.awaitRoom(
+                isRealTime() ? Station.ANY_BATCH : station.sink().factory().maxBacklog()));
+    return !ending && !station.isStopping();
   }
 
   /** Tells, once, whether there must be a batch even if there is no input. */
   boolean takeOwedBatch() {
-    boolean owed = owesClosedWindows;
-    owesClosedWindows = false;
+    boolean owed = owesBatch;
+    owesBatch = false;
     return owed;
   }
 
@@ -102,8 +82,8 @@ final class Pace {
    * query is over.
    */
   void idle() {
-    if (++idleInputs == flow.inputs().size()) {
-      progressed.run();
+    if (++idleInputs == station.flow().inputs().size()) {
+      station.progressed();
     }
   }
 
@@ -111,16 +91,11 @@ final class Pace {
     rebuildsState = false;
   }
 
-  void sealed() {
-    progressed.run();
-  }
-
   /** Lets no more batches begin, and cuts a real-time one short. Any thread may call it. */
   void end() throws IOException {
     ending = true;
-    doorbell.ring();
     if (isRealTime()) {
-      flow.folder().stopping().createIfAbsent(new byte[0]);
+      station.flow().folder().stopping().createIfAbsent(new byte[0]);
     }
   }
 

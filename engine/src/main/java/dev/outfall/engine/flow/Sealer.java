@@ -1,94 +1,148 @@
 package dev.outfall.engine.flow;
 
-import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.RunContext;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.outbox.Role;
 import dev.outfall.engine.outbox.ShardFile;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
-import dev.outfall.engine.spark.Frames;
-import dev.outfall.engine.spark.LateRows;
-import dev.outfall.engine.spark.StreamInput;
+import dev.outfall.engine.plan.Work;
+import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.spark.Screening;
 import dev.outfall.engine.storage.FlowRecord;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** Writes each batch of one started query to the outbox. It runs on the query's thread. */
-final class Sealer implements StreamInput.Opener {
+/** Writes a flow's batches to its outbox, one at a time. */
+final class Sealer {
+  /**
+   * Where a batch's rows came from.
+   *
+   * @param late how many input rows were left out since they came behind the watermark
+   */
+  record Origin(
+      List<Manifest.Input> inputs,
+      Map<String, StoredTable.Version> tables,
+      Manifest.@Nullable Refresh refresh,
+      long late) {
+    static Tracer ofTables(
+        Map<String, StoredTable.Version> tables, Manifest.@Nullable Refresh refresh) {
+      return deadLetters -> new Origin(List.of(), tables, refresh, 0);
+    }
+  }
+
+  /** Says where a batch's rows came from, once they have been computed. */
+  interface Tracer {
+    /** Also names the drafts of the records that its sources rejected. */
+    Origin origin(Consumer<String> deadLetters);
+  }
+
+  private final Station station;
   private final PlannedFlow flow;
   private final Outbox outbox;
   private final RunContext run;
-  private final Pace pace;
-  private final BatchWriter writer;
-  private final LateRows late;
-  private final FlowId id;
-  private final long generation;
-  private final List<FeedInput> inputs = new ArrayList<>();
+  private long generation;
   private boolean columnsStored;
 
-  Sealer(
-      PlannedFlow flow,
-      Outbox outbox,
-      RunContext run,
-      Pace pace,
-      BatchWriter writer,
-      LateRows late,
-      long generation) {
-    this.flow = flow;
-    this.outbox = outbox;
-    this.run = run;
-    this.pace = pace;
-    this.writer = writer;
-    this.late = late;
-    this.id = flow.folder().id(run.pipeline());
-    this.generation = generation;
+  Sealer(Station station) {
+    this.station = station;
+    this.flow = station.flow();
+    this.outbox = station.outbox();
+    this.run = station.run();
   }
 
-  @Override
-  public StreamInput open(int index, String source) {
-    if (index != inputs.size() || !flow.inputs().get(index).key().equals(source)) {
-      throw new AssertionError("Cannot match Spark's input to the plan: " + index + " " + source);
-    }
-    inputs.add(new FeedInput(flow, index, outbox, pace, run));
-    return inputs.get(index);
-  }
-
-  void seal(Dataset<Row> rows, long batch, StructType columns) throws IOException {
-    if (batch <= outbox.lastBatch()) {
-      if (pace.rebuildsState()) {
-        Frames.drain(rows);
+  /** Clears what an interrupted batch has left, and records what the flow now is. */
+  void recover() throws IOException {
+    outbox.recover();
+    Optional<FlowRecord> stored = flow.folder().record().filter(unused -> outbox.lastBatch() >= 0);
+    if (flow.work() instanceof Work.Stream) {
+      if (stored.filter(FlowRecord::realTime).isPresent()
+          && !station.isRealTime()
+          && checkpoint().hasBegun(outbox.lastBatch() + 1)) {
+        run.board()
+            .warn(
+                flow.subject()
+                    + ": its last run in real time was interrupted, so rows of that run's last"
+                    + " seconds may arrive again, with no outfall-id to match");
       }
-      pace.replayed();
-      return;
+      checkpoint().abandonAfter(outbox.lastBatch());
     }
-    run.observer().reached(Step.BEFORE_SHARDS, id);
-    late.startBatch();
-    BatchWriter.Written written = writer.write(rows, batch);
+    generation = stored.map(FlowRecord::generation).orElseGet(FlowRecord::randomId);
+    FlowRecord record = flow.record(generation, station.isRealTime());
+    if (!stored.equals(Optional.of(record))) {
+      flow.folder().save(record);
+    }
+  }
+
+  long generation() {
+    return generation;
+  }
+
+  /** Tells whether Spark must read the last sealed batch again, to rebuild its state. */
+  boolean owesReplay() {
+    try {
+      return !flow.statefulOperators().isEmpty()
+          && checkpoint().lastCommitted() < outbox.lastBatch();
+    } catch (IOException e) {
+      throw Failure.unchecked(e);
+    }
+  }
+
+  /** Returns where the next batch's dead letters wait for its manifest. */
+  Location drafts() {
+    return flow.folder().shards(outbox.lastBatch() + 1);
+  }
+
+  /** Seals the next batch, whose last column may be each row's {@link Role}. */
+  void seal(Dataset<Row> rows, Tracer tracer) throws IOException {
+    seal(new ShardSealing(station), rows, tracer);
+  }
+
+  void seal(BatchWriter writer, Dataset<Row> rows, Tracer tracer) throws IOException {
+    reached(Step.BEFORE_SHARDS);
+    Screening screening =
+        new Screening(rows, station.sink().checks(), station.sink().factory().name(), drafts());
+    BatchWriter.Written written = writer.write(screening.passed(), outbox.lastBatch() + 1);
     storeInferredColumns();
-    run.observer().reached(Step.AFTER_SHARDS, id);
-    long lateRows = late.finishBatch();
-    Manifest manifest = manifest(batch, columns, written, lateRows);
+    reached(Step.AFTER_SHARDS);
+    List<String> deadLetters = new ArrayList<>(written.deadLetters());
+    deadLetters.addAll(screening.deadLetters());
+    Origin origin = tracer.origin(deadLetters::add);
+    Manifest manifest = manifest(written, screening, origin, deadLetters);
     outbox.publish(manifest);
-    run.observer().reached(Step.AFTER_MANIFEST, id);
+    reached(Step.AFTER_MANIFEST);
     outbox.release(manifest);
-    if (lateRows > 0) {
+    if (origin.late() > 0) {
       run.board()
           .warn(
               flow.subject()
                   + ": rows came behind the watermark and were left out; 'outfall status' counts"
                   + " them, and a longer delay would wait for such rows");
     }
-    pace.sealed();
-    run.observer().reached(Step.BEFORE_CHECKPOINT, id);
+    station.progressed();
+    reached(Step.BEFORE_CHECKPOINT);
+  }
+
+  private void reached(Step step) {
+    run.observer().reached(step, station.id());
+  }
+
+  private Checkpoint checkpoint() {
+    return new Checkpoint(flow.folder().checkpoint());
   }
 
   /**
@@ -104,30 +158,40 @@ final class Sealer implements StreamInput.Opener {
   }
 
   private Manifest manifest(
-      long batch, StructType columns, BatchWriter.Written written, long lateRows) {
-    List<String> deadLetters = new ArrayList<>(written.deadLetters());
-    List<Manifest.Input> positions = new ArrayList<>();
-    inputs.forEach(input -> positions.add(input.finishBatch(deadLetters::add)));
+      BatchWriter.Written written, Screening screening, Origin origin, List<String> deadLetters) {
     List<ShardFile> files = written.shards().stream().map(Manifest.Shard::file).toList();
+    Manifest.Sent unsealed = written.sent().plus(new Manifest.Sent(0, screening.dropped()));
     long rows =
         files.stream().mapToLong(ShardFile::rows).sum()
-            + written.sent().committed()
-            + written.sent().rejected();
+            + unsealed.committed()
+            + unsealed.rejected();
     Optional<Manifest> before = outbox.last();
+    List<Manifest.Checked> earlier = before.map(Manifest::expectations).orElse(List.of());
     return new Manifest(
         FlowRecord.randomId(),
         generation,
-        batch,
+        outbox.lastBatch() + 1,
         Instant.now(),
-        columns.json(),
+        station.sink().columns().json(),
         flow.output().mode() == Mode.OVERWRITE,
         written.shards(),
-        written.sent(),
-        positions,
+        unsealed,
+        origin.inputs(),
+        origin.tables(),
+        origin.refresh(),
+        screening.counts().stream()
+            .map(
+                now ->
+                    earlier.stream()
+                        .filter(then -> then.name().equals(now.name()))
+                        .findFirst()
+                        .map(then -> then.plus(now))
+                        .orElse(now))
+            .toList(),
         deadLetters,
         before.map(Manifest::totalRows).orElse(0L) + rows,
         before.map(Manifest::totalBytes).orElse(0L)
             + files.stream().mapToLong(ShardFile::bytes).sum(),
-        before.map(Manifest::totalLate).orElse(0L) + lateRows);
+        before.map(Manifest::totalLate).orElse(0L) + origin.late());
   }
 }

@@ -1,43 +1,136 @@
 package dev.outfall.engine.flow;
 
-import dev.outfall.api.Identifiers;
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.ReadBack;
+import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.Terms;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.KeyedShardWriter;
 import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.outbox.Role;
 import dev.outfall.engine.outbox.ShardFile;
 import dev.outfall.engine.outbox.ShardWriter;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.Reduction;
+import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.Frames;
+import dev.outfall.engine.spark.SliceRows;
+import dev.outfall.engine.table.AutoCdc;
+import dev.outfall.engine.table.KeyedChanges;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes a batch to shard files: reduced, sorted and dealt out to lanes as its sink needs. */
-record ShardSealing(PlannedFlow flow, PlannedSink sink) implements BatchWriter {
+final class ShardSealing implements BatchWriter {
   /** Names that no query's column has. */
   private static final String ORDER = "order_" + UUID.randomUUID().toString().replace('-', '_');
 
   private static final String RANK = "rank_" + ORDER;
+  private static final String LOSES_ORDER = "and so lose the order of a key's rows";
+
+  private final Station station;
+  private final PlannedFlow flow;
+  private final PlannedSink sink;
+
+  ShardSealing(Station station) {
+    this.station = station;
+    this.flow = station.flow();
+    this.sink = station.sink();
+  }
 
   @Override
   public Written write(Dataset<Row> rows, long batch) {
-    Terms terms = sink.terms();
-    Dataset<Row> ready = reduce(rows);
-    if (!terms.sortColumns().isEmpty()) {
-      ready = ready.sortWithinPartitions(columns(terms.sortColumns()));
+    Optional<AutoCdc> cdc =
+        flow.work() instanceof Work.Stream stream ? stream.cdc() : Optional.empty();
+    if (cdc.isPresent()) {
+      Dataset<Row> events = AutoCdc.numbered(rows, batch);
+      return cdc.get().prunes()
+          ? holding(events, held -> writeReady(prune(cdc.get(), held), batch))
+          : writeReady(events, batch);
+    } else if (flow.output().mode() == Mode.DEBEZIUM) {
+      if (flow.work() instanceof Work.Stream
+          && flow.statefulOperators().isEmpty()
+          && !flow.output().key().isEmpty()) {
+        BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
+      }
+      return writeReady(KeyedChanges.events(rows, flow.output().key(), Instant.now()), batch);
+    } else if (flow.output().mode() == Mode.UPSERT && station.outbox().owesSweep()) {
+      return holding(reduce(rows), held -> writeReady(withStaleKeys(held), batch));
     }
+    return writeReady(reduce(rows), batch);
+  }
+
+  /** Keeps rows that are used twice from being computed twice. */
+  private static Written holding(Dataset<Row> rows, Function<Dataset<Row>, Written> use) {
+    Dataset<Row> held = rows.persist();
+    try {
+      Frames.drain(held);
+      return use.apply(held);
+    } finally {
+      held.unpersist();
+    }
+  }
+
+  private Dataset<Row> prune(AutoCdc cdc, Dataset<Row> events) {
+    Failure.outside(
+        () -> {
+          if (!station.awaitDelivery()) {
+            throw new InterruptedException("the flow was stopped");
+          }
+        });
+    return cdc.prune(station.storedRows(), events);
+  }
+
+  private Dataset<Row> withStaleKeys(Dataset<Row> rows) {
+    SparkSession spark = rows.sparkSession();
+    try (Sink destination = sink.factory().create(sink.columns())) {
+      return destination instanceof ReadBack readable
+          ? KeyedChanges.withStale(
+              rows,
+              SliceRows.of(
+                      spark,
+                      readable.readBack(),
+                      sink.columns(),
+                      SourceWatch.silent(sink.factory().name(), true))
+                  .frame(spark, sink.columns()),
+              flow.output().key())
+          : rows;
+    } catch (RefusedException e) {
+      station
+          .run()
+          .board()
+          .warn(flow.subject() + ": keys from before the full refresh stay: " + e.getMessage());
+      return rows;
+    } catch (Exception e) {
+      throw Failure.explain(flow.subject(), e);
+    }
+  }
+
+  private Written writeReady(Dataset<Row> rows, long batch) {
+    Terms terms = sink.terms();
+    List<String> order =
+        Stream.concat(
+                Stream.of(Role.COLUMN).filter(unused -> Role.isIn(rows.schema())),
+                terms.sortColumns().stream())
+            .toList();
+    Dataset<Row> ready = order.isEmpty() ? rows : rows.sortWithinPartitions(Frames.columns(order));
     Location folder = flow.folder().shards(batch);
     // An upsert has one row for each key, and so no order to keep.
     List<KeyedShardWriter.LaneFile> files =
@@ -57,14 +150,21 @@ record ShardSealing(PlannedFlow flow, PlannedSink sink) implements BatchWriter {
     List<ShardFile> files =
         Frames.map(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator())
             .collect();
+    // A stream may bring several events of one key, which one lane keeps in order.
+    int lanes =
+        flow.output().mode() == Mode.DEBEZIUM
+                && flow.work() instanceof Work.Stream
+                && !flow.output().key().isEmpty()
+            ? 1
+            : sink.terms().lanes();
     return IntStream.range(0, files.size())
-        .mapToObj(i -> new KeyedShardWriter.LaneFile(i % sink.terms().lanes(), files.get(i)))
+        .mapToObj(i -> new KeyedShardWriter.LaneFile(i % lanes, files.get(i)))
         .toList();
   }
 
   private List<KeyedShardWriter.LaneFile> writeByKey(Dataset<Row> rows, Location folder) {
-    if (flow.statefulOperators().isEmpty()) {
-      BatchWriter.requireNoShuffle(rows, "and so lose the order of a key's rows");
+    if (flow.work() instanceof Work.Stream && flow.statefulOperators().isEmpty()) {
+      BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
     }
     // A batch that is small enough for one task is not worth a second transaction either.
     int tasks =
@@ -81,13 +181,15 @@ record ShardSealing(PlannedFlow flow, PlannedSink sink) implements BatchWriter {
   }
 
   private Dataset<Row> reduce(Dataset<Row> rows) {
-    if (flow.reduction() == Reduction.NONE) {
+    Reduction reduction =
+        flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
+    if (reduction == Reduction.NONE) {
       return rows;
     }
-    if (flow.reduction() == Reduction.LAST) {
+    if (reduction == Reduction.LAST) {
       BatchWriter.requireNoShuffle(rows, "and so lose which row of a key is the last");
     }
-    Column[] key = columns(flow.output().key());
+    Column[] key = Frames.columns(flow.output().key());
     // Each row with a null in its key is a bad row of its own.
     Column kept =
         Arrays.stream(key).map(Column::isNull).reduce(functions.col(RANK).equalTo(1), Column::or);
@@ -104,16 +206,7 @@ record ShardSealing(PlannedFlow flow, PlannedSink sink) implements BatchWriter {
             functions
                 .row_number()
                 .over(Window.partitionBy(key).orderBy(functions.col(ORDER).desc())))
-        .where(
-            flow.reduction() == Reduction.LAST
-                ? kept
-                : functions.when(kept, true).otherwise(collision))
+        .where(reduction == Reduction.LAST ? kept : functions.when(kept, true).otherwise(collision))
         .drop(ORDER, RANK);
-  }
-
-  private static Column[] columns(List<String> names) {
-    return names.stream()
-        .map(name -> functions.col(Identifiers.quote(name)))
-        .toArray(Column[]::new);
   }
 }

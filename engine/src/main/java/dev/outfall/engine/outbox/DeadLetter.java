@@ -18,6 +18,15 @@ public record DeadLetter(
     @Nullable String position,
     Instant rejectedAt,
     @Nullable ShardRow row) {
+  private static final int LONGEST_QUOTED_ROW = 300;
+
+  /** Shortens a row for a message. */
+  public static String quote(String record) {
+    return record.length() > LONGEST_QUOTED_ROW
+        ? record.substring(0, LONGEST_QUOTED_ROW) + "..."
+        : record;
+  }
+
   /** A row's number in its shard, and the hash that the digest loses with it. */
   public record ShardRow(long ordinal, long hash) {}
 }

@@ -4,6 +4,10 @@ package dev.outfall.engine.outbox;
 public interface EncodedRows {
   boolean next();
 
+  default Role role() {
+    return Role.PUT;
+  }
+
   int size();
 
   void copyTo(byte[] target, int offset);

@@ -1,6 +1,7 @@
 package dev.outfall.engine.outbox;
 
 import dev.outfall.api.row.Values;
+import dev.outfall.api.sink.ChangeEvents;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -8,17 +9,28 @@ import org.jspecify.annotations.Nullable;
 /** The columns of a key, as they lie in a row. */
 public final class KeyColumns {
   private final List<String> names;
+  private final boolean inEvents;
   private final int[] positions;
 
-  public KeyColumns(StructType columns, List<String> names) {
+  /**
+   * Finds the columns.
+   *
+   * @param inEvents whether the rows are {@link ChangeEvents}
+   */
+  public KeyColumns(StructType columns, List<String> names, boolean inEvents) {
     this.names = names;
-    this.positions = names.stream().mapToInt(columns::fieldIndex).toArray();
+    this.inEvents = inEvents;
+    this.positions =
+        names.stream()
+            .mapToInt((inEvents ? ChangeEvents.rowType(columns) : columns)::fieldIndex)
+            .toArray();
   }
 
   /** Returns the name of one that is null in a row, or null if the key is whole. */
   public @Nullable String firstNull(Values row) {
+    Values keyed = inEvents ? ChangeEvents.row(row) : row;
     for (int i = 0; i < positions.length; i++) {
-      if (row.isNull(positions[i])) {
+      if (keyed.isNull(positions[i])) {
         return names.get(i);
       }
     }

@@ -1,8 +1,11 @@
 package dev.outfall.engine.outbox;
 
+import dev.outfall.api.model.Expectation;
+import dev.outfall.api.table.StoredTable;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param id random, so that a receipt tells this batch from another with the same number
  * @param columns the rows' schema, as Spark's JSON
  * @param replaces whether its rows take the place of all earlier ones
- * @param inputs one for each input of the flow
+ * @param inputs one for each stream or snapshot that the flow reads
+ * @param tables by name, the version of each table that it read whole or by its changes
+ * @param refresh how a view's rows were worked out
+ * @param expectations the counts of this batch and all before it
  * @param deadLetters the files, beside the shards, of the records that were rejected on the way
  * @param totalRows of this batch and all before it
  * @param totalBytes of this batch and all before it
@@ -29,6 +35,9 @@ public record Manifest(
     List<Shard> shards,
     Sent sent,
     List<Input> inputs,
+    Map<String, StoredTable.Version> tables,
+    @Nullable Refresh refresh,
+    List<Checked> expectations,
     List<String> deadLetters,
     long totalRows,
     long totalBytes,
@@ -38,7 +47,29 @@ public record Manifest(
   /** A shard, numbered by its place in the manifest, and the lane that it goes out on. */
   public record Shard(int number, int lane, ShardFile file) implements Serializable {}
 
-  /** The rows that went to the sink in real time, and so are in no shard. */
+  /**
+   * One refresh of a view.
+   *
+   * @param definition a hash of all that its rows follow from, besides its inputs' rows
+   * @param columns those that its query gave, which are fewer than the table's once one was removed
+   * @param round when the pass over the views began in which it took place
+   */
+  public record Refresh(
+      String definition, List<String> columns, boolean incremental, String reason, Instant round)
+      implements Serializable {}
+
+  /** How many rows met an expectation, and how many did not. */
+  public record Checked(String name, Expectation.Action action, long passed, long failed)
+      implements Serializable {
+    public Checked plus(Checked later) {
+      return new Checked(name, later.action, passed + later.passed, failed + later.failed);
+    }
+  }
+
+  /**
+   * The rows that are in no shard: they went to the sink in real time, or an expectation dropped
+   * them.
+   */
   public record Sent(long committed, long rejected) implements Serializable {
     public static final Sent NONE = new Sent(0, 0);
 

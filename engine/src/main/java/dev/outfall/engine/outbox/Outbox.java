@@ -38,8 +38,7 @@ public final class Outbox {
 
   public static Outbox open(FlowFolder folder) throws IOException {
     // The cursor first: beside a live run, it is then never ahead of the listing.
-    Outbox outbox =
-        new Outbox(folder, Records.read(folder.cursor(), Cursor.class).orElse(Cursor.START));
+    Outbox outbox = new Outbox(folder, cursor(folder));
     while (true) {
       List<Long> batches =
           folder.manifests().list().stream()
@@ -62,6 +61,11 @@ public final class Outbox {
       throw Records.damaged(folder.manifest(outbox.cursor.batch()), "the manifest is missing");
     }
     return outbox;
+  }
+
+  /** Reads only the cursor, whatever has become of the rest. */
+  public static Cursor cursor(FlowFolder folder) throws IOException {
+    return Records.read(folder.cursor(), Cursor.class).orElse(Cursor.START);
   }
 
   /** Opens the outboxes of several flows. */
@@ -161,27 +165,38 @@ public final class Outbox {
     LongSummaryStatistics rejected = new LongSummaryStatistics();
     long rows = 0;
     long digest = 0;
+    long growth = 0;
     for (Manifest.Shard shard : manifest.shards()) {
       DeadLetters.readShard(
           folder, manifest.batch(), shard.number(), row -> rejected.accept(row.hash()));
       rows += shard.file().rows();
       digest += shard.file().digest();
+      growth += shard.file().growth();
     }
     long committed = rows - rejected.getCount();
     Cursor kept = manifest.replaces() ? Cursor.START : cursor;
     Cursor next =
         new Cursor(
             manifest.batch(),
+            cursor.start(),
             receipts,
             target,
             cursor.committed() + committed + manifest.sent().committed(),
             cursor.rejected() + rejected.getCount() + manifest.sent().rejected(),
-            kept.standing() + committed,
+            kept.standing() + growth - rejected.getCount(),
             kept.digest() + digest - rejected.getSum(),
             cursor.unsealed() + manifest.sent().committed(),
             manifest.totalBytes());
     folder.cursor().replace(Records.encode(next));
     cursor = next;
+  }
+
+  /**
+   * Tells whether the next batch is the first since a full refresh, and must remove what the
+   * destination holds.
+   */
+  public boolean owesSweep() {
+    return last == null && cursor.start() == Cursor.Start.STALE;
   }
 
   /** Removes delivered batches. The last manifest stays, since it holds the flow's totals. */

@@ -41,6 +41,8 @@ public final class ShardWriter implements Closeable {
     final String name = UUID.randomUUID() + ".rows";
     final DataOutputStream out;
     long rows;
+    long deletes;
+    long growth;
     long rawSize;
     long digest;
 
@@ -69,7 +71,19 @@ public final class ShardWriter implements Closeable {
   void add(EncodedRows rows) throws IOException {
     OpenShard shard = open == null ? new OpenShard() : open;
     open = shard;
-    shard.digest += buffer(rows, shard.out);
+    Role role = rows.role();
+    long hash = buffer(rows, shard.out);
+    int sign = role == Role.PUT ? 1 : role == Role.STALE ? 0 : -1;
+    shard.digest += sign * hash;
+    shard.growth += sign;
+    if (role == Role.REPLACED) {
+      block.position(block.position() - Integer.BYTES - rows.size());
+      rowsInBlock--;
+      return;
+    }
+    if (role != Role.PUT && shard.deletes++ != shard.rows) {
+      throw new AssertionError("Cannot write a delete after other rows");
+    }
     shard.rawSize += rows.size();
     shard.rows++;
     if (shard.rawSize >= SHARD_SIZE) {
@@ -83,7 +97,15 @@ public final class ShardWriter implements Closeable {
     if (shard != null) {
       flush(shard.out);
       close();
-      files.add(new ShardFile(shard.name, ENCODING, shard.rows, shard.out.size(), shard.digest));
+      files.add(
+          new ShardFile(
+              shard.name,
+              ENCODING,
+              shard.rows,
+              shard.deletes,
+              shard.out.size(),
+              shard.growth,
+              shard.digest));
     }
     return files;
   }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** One object's options, checked against their declarations, with where each was written. */
@@ -78,6 +79,25 @@ final class CheckedOptions {
                 Secrets.suggestsSecret(setting.name().value())
                     ? Option.Secrecy.WHOLE
                     : Option.Secrecy.CREDENTIALS_INSIDE));
+  }
+
+  /** Returns one of these options by itself, with none of the problems. */
+  CheckedOptions only(Option<?> option) {
+    CheckedOptions one = new CheckedOptions(subject, owner, variables, secrets);
+    Optional.ofNullable(values.get(option)).ifPresent(value -> one.values.put(option, value));
+    return one;
+  }
+
+  /** Returns the values that can hold no secret, by name. */
+  Map<String, String> openValues() {
+    Map<String, String> open = new TreeMap<>();
+    values.forEach(
+        (option, texts) -> {
+          if (option.secrecy() == Option.Secrecy.NONE && texts.containsKey("")) {
+            open.put(option.name(), texts.get(""));
+          }
+        });
+    return open;
   }
 
   Options options() {

@@ -1,6 +1,7 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.Spelling;
 import dev.outfall.api.row.Kind;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
@@ -48,6 +49,22 @@ public final class Columns {
     return Arrays.stream(columns.fields())
         .filter(column -> column.name().equalsIgnoreCase(name))
         .findFirst();
+  }
+
+  /** Finds a column that a clause or option names, or refuses it. */
+  static StructField require(String clause, StructType columns, String name) {
+    return find(columns, name)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    clause + " names '" + name + "', which is not a column of its query",
+                    Spelling.hint(name, List.of(columns.fieldNames()))));
+  }
+
+  /** Returns some of the columns, in the order of their names. */
+  public static StructType select(StructType columns, List<String> names) {
+    return DataTypes.createStructType(
+        names.stream().map(name -> find(columns, name).orElseThrow()).toList());
   }
 
   public static boolean isCarried(DataType type) {
@@ -147,7 +164,7 @@ public final class Columns {
                         + later.sql()
                         + " here, but "
                         + earlier.sql()
-                        + " in the sink's other rows",
+                        + " in its other rows",
                     "give it a new name with AS; a CAST to "
                         + earlier.sql()
                         + " would do only if it changes no value"));

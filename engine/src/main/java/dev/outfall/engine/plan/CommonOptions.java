@@ -55,6 +55,19 @@ public final class CommonOptions {
           Trigger.VALUE,
           "How often a continuous run starts a batch; as soon as there is input unless set."
               + " `real_time` sends each row at once, at least once.");
+  static final Option<Boolean> SNAPSHOT =
+      Option.of(
+              "snapshot",
+              ValueType.BOOLEAN,
+              "Whether a new sink starts with the rows that its table or view already holds.")
+          .orElse("true");
+  static final Option<Boolean> FORCE_APPEND_ONLY =
+      Option.of(
+              "force_append_only",
+              ValueType.BOOLEAN,
+              "Lets an appending sink follow rows that change: an update is sent as a new row, and"
+                  + " a delete is left out.")
+          .orElse("false");
   static final Option<Mode> SOURCE_TYPE =
       Option.of(
               "type",
@@ -110,6 +123,14 @@ public final class CommonOptions {
                   + " most 200 of them, and 2 GB.")
           .orElse("1 day");
 
+  static final Option<Duration> TABLE_RETENTION =
+      Option.of(
+              "table.retention",
+              ValueType.DURATION.where("a duration above zero", time -> !time.isZero()),
+              "How long the files that a table or view has replaced are kept for readers of its"
+                  + " earlier versions. What a flow still needs is kept in any case.")
+          .orElse("1 hour");
+
   static final Option<Duration> PATIENCE =
       Option.of(
               "run.give_up_after",
@@ -132,12 +153,15 @@ public final class CommonOptions {
           SINK_TYPE,
           PRIMARY_KEY,
           OUTPUT_MODE,
+          SNAPSHOT,
+          FORCE_APPEND_ONLY,
           TRIGGER,
           ON_ERROR,
           GUARANTEE,
           MAX_BACKLOG);
+  static final List<Option<?>> OF_TABLES = List.of(TRIGGER);
   public static final List<Option<?>> OF_PIPELINES =
-      List.of(PIPELINE_NAME, RETENTION, PATIENCE, SPARK);
+      List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, SPARK);
 
   /** Tiny or empty batches would never reach a limit in bytes or rows. */
   private static final long MOST_BATCHES = 1_000;

@@ -2,18 +2,22 @@ package dev.outfall.engine.plan;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.source.SourceConnector;
+import dev.outfall.api.table.TableFormat;
 import dev.outfall.engine.spark.EmbeddedSpark;
+import dev.outfall.engine.storage.Hidden;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +39,8 @@ public final class Declarations {
   private final CheckedOptions settings;
   private final Map<String, Declared<SourceConnector>> sources = new LinkedHashMap<>();
   private final Map<String, Declared<SinkConnector>> sinks = new LinkedHashMap<>();
+  private final Map<String, DeclaredTable> tables = new LinkedHashMap<>();
+  private final Connectors connectors;
   private final List<Diagnostic> problems = new ArrayList<>();
 
   public Declarations(
@@ -43,6 +49,7 @@ public final class Declarations {
       Map<String, String> given,
       Map<String, String> environment) {
     this.pipeline = pipeline;
+    this.connectors = connectors;
     Variables variables = new Variables(given, environment, pipeline.folder());
     settings =
         new CheckedOptions(
@@ -61,12 +68,19 @@ public final class Declarations {
       declared.connector().ifPresent(connector -> checkMode(declared, connector));
       sinks.putIfAbsent(sink.name().key(), declared);
     }
+    pipeline
+        .tables()
+        .forEach(
+            table ->
+                tables.putIfAbsent(
+                    table.name().key(), DeclaredTable.check(table, variables, secrets)));
     problems.addAll(pipeline.problems());
     problems.addAll(settings.problems());
     checkNames(
         Stream.of(
                 pipeline.sources().stream().map(SourceDefinition::name),
                 pipeline.views().stream().map(ViewDefinition::name),
+                pipeline.tables().stream().map(TableDefinition::name),
                 pipeline.sinks().stream().map(SinkDefinition::name))
             .flatMap(names -> names)
             .toList());
@@ -84,6 +98,8 @@ public final class Declarations {
   /** Returns what the connectors and triggers need Spark to be started with. */
   public Map<String, String> sparkSettings() {
     Map<String, String> all = new LinkedHashMap<>();
+    // A source or sink may have a hidden table, which is not known until the queries are analysed.
+    tableKeeper().ifPresent(connector -> all.putAll(connector.sparkSettings()));
     Stream.concat(sources.values().stream(), sinks.values().stream())
         .forEach(
             declared ->
@@ -115,6 +131,10 @@ public final class Declarations {
     return settings.options().get(CommonOptions.RETENTION);
   }
 
+  public Duration tableRetention() {
+    return settings.options().get(CommonOptions.TABLE_RETENTION);
+  }
+
   public Duration patience() {
     return settings.options().get(CommonOptions.PATIENCE);
   }
@@ -129,6 +149,28 @@ public final class Declarations {
 
   Map<String, Declared<SinkConnector>> sinks() {
     return sinks;
+  }
+
+  Map<String, DeclaredTable> tables() {
+    return tables;
+  }
+
+  List<FlowDefinition> flowsInto(String target) {
+    return pipeline.flows().stream().filter(flow -> flow.target().key().equals(target)).toList();
+  }
+
+  TableFormat tableFormat() {
+    return (TableFormat)
+        tableKeeper()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "tables and materialized views need the delta connector",
+                        "put it on the class path"));
+  }
+
+  private Optional<SinkConnector> tableKeeper() {
+    return connectors.sinks().stream().filter(TableFormat.class::isInstance).findFirst();
   }
 
   /** Returns the problems that are not in one source's or sink's options. */
@@ -179,6 +221,14 @@ public final class Declarations {
                 name.place(),
                 "the name '" + name + "' belongs to the table of rejected rows",
                 "choose another"));
+      } else if (name.key().contains(Hidden.SEPARATOR)) {
+        problems.add(
+            new Diagnostic(
+                name.place(),
+                "a name cannot hold "
+                    + Hidden.SEPARATOR
+                    + ", which marks the pipeline's hidden tables",
+                "choose another"));
       } else if (!Names.fits(name.key())) {
         problems.add(
             new Diagnostic(
@@ -196,22 +246,32 @@ public final class Declarations {
             .filter(flow -> !flow.name().equals(flow.target()))
             .map(FlowDefinition::name)
             .toList());
+    Map<String, Declared<SinkConnector>> targets = new LinkedHashMap<>(sinks);
+    tables.forEach(
+        (key, table) -> {
+          if (table.definition().viewQuery().isEmpty()) {
+            targets.putIfAbsent(key, table.declared());
+          }
+        });
     for (FlowDefinition flow : pipeline.flows()) {
       Text target = flow.target();
-      if (!sinks.containsKey(target.key()) && !isUnreadable(target.key())) {
+      Declared<SinkConnector> declared = targets.get(target.key());
+      if (declared == null && !isUnreadable(target.key()) && !flow.name().equals(target)) {
         problems.add(
             new Diagnostic(
                 target.place(),
-                "flow '" + flow.name() + "' inserts into '" + target + "', which is not a sink",
-                sinks.isEmpty()
-                    ? "declare it with CREATE SINK"
-                    : Spelling.hint(target.value(), sinks.keySet())));
-      } else if (!flow.name().equals(target)
-          && pipeline.flows().stream()
-              .anyMatch(
-                  other ->
-                      other.name().equals(other.target())
-                          && other.target().key().equals(target.key()))) {
+                "flow '"
+                    + flow.name()
+                    + "' inserts into '"
+                    + target
+                    + "', which is not a sink or a streaming table",
+                targets.isEmpty() || tables.containsKey(target.key())
+                    ? "declare it with CREATE SINK or CREATE STREAMING TABLE"
+                    : Spelling.hint(target.value(), targets.keySet())));
+      } else if (sinks.containsKey(target.key())
+          && !flow.name().equals(target)
+          && flowsInto(target.key()).stream()
+              .anyMatch(other -> other.name().equals(other.target()))) {
         problems.add(
             new Diagnostic(
                 target.place(),
@@ -223,21 +283,29 @@ public final class Declarations {
                 "declare the sink without FROM or AS, and make its query a flow named '"
                     + target
                     + "'"));
-      }
-    }
-    for (SinkDefinition sink : pipeline.sinks()) {
-      if (pipeline.unreadable().isEmpty()
-          && problems.isEmpty()
-          && pipeline.flows().stream()
-              .noneMatch(flow -> flow.target().key().equals(sink.name().key()))) {
+      } else if (flow.name().key().equals(target.key())
+          && !flow.name().equals(target)
+          && flowsInto(target.key()).stream()
+              .anyMatch(other -> other.name().equals(other.target()))) {
         problems.add(
             new Diagnostic(
-                sink.name().place(),
-                "nothing feeds sink '" + sink.name() + "'",
-                "add FROM or AS, or CREATE FLOW name AS INSERT INTO "
-                    + sink.name()
-                    + " BY NAME query"));
+                flow.name().place(),
+                "the name '" + flow.name() + "' belongs to the table's own query",
+                "choose another"));
       }
     }
+    targets.forEach(
+        (key, target) -> {
+          if (pipeline.unreadable().isEmpty() && problems.isEmpty() && flowsInto(key).isEmpty()) {
+            problems.add(
+                new Diagnostic(
+                    target.name().place(),
+                    "nothing feeds " + target.subject(),
+                    (sinks.containsKey(key) ? "add FROM or AS" : "add AS")
+                        + ", or CREATE FLOW name AS INSERT INTO "
+                        + target.name()
+                        + " BY NAME query"));
+          }
+        });
   }
 }

@@ -1,17 +1,13 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.Spelling;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.OutputMode;
 import dev.outfall.engine.spark.Grouping;
 import dev.outfall.engine.spark.QueryShape;
 import dev.outfall.engine.storage.Output;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -22,6 +18,13 @@ final class OutputPlanner {
   private static final String WINDOWS =
       "GROUP BY window(time, '10 minutes') over a source with WATERMARK FOR time AS time -"
           + " INTERVAL 1 MINUTE";
+
+  static final String SAY_WHICH_WINS =
+      "say which row wins: use AUTO CDC with SEQUENCE BY, or GROUP BY the key and select"
+          + " max_by(value, time)";
+  static final String NAME_A_KEY =
+      "add primary_key = 'column, ...'; for a result of one row, write type = 'overwrite'";
+  private static final String USE_A_VIEW = "make it a MATERIALIZED VIEW";
 
   private final SinkFactory sink;
   private final QueryShape shape;
@@ -43,7 +46,14 @@ final class OutputPlanner {
   /** Returns the output, with its key spelled as in the sink's columns. */
   Output output(StructType columns) {
     OutputMode outputMode = shape.aggregates() ? ofAggregate() : ofNewRows();
-    List<String> key = key(columns);
+    List<String> key =
+        SinkKey.of(
+            sink,
+            sink.mode() == Mode.UPSERT
+                ? grouping.map(Grouping::naturalKey).orElse(List.of())
+                : List.of(),
+            given,
+            columns);
     if (sink.mode() == Mode.UPSERT) {
       checkUpsert(key, outputMode);
     }
@@ -73,7 +83,7 @@ final class OutputPlanner {
     if (sink.mode() == Mode.OVERWRITE) {
       throw new RefusedException(
           "type = 'overwrite' needs a whole result, and this query gives only its new rows",
-          "add a GROUP BY, or append the rows");
+          "add a GROUP BY, " + USE_A_VIEW + ", or append the rows");
     }
     return OutputMode.APPEND;
   }
@@ -81,14 +91,15 @@ final class OutputPlanner {
   private OutputMode ofAggregate() {
     OutputMode mode =
         switch (sink.mode()) {
-          case APPEND -> named().orElse(OutputMode.APPEND);
+          case APPEND ->
+              named().orElse(sink.forcesAppends() ? OutputMode.UPDATE : OutputMode.APPEND);
           case UPSERT -> named().orElse(OutputMode.UPDATE);
           case OVERWRITE -> named().orElse(OutputMode.COMPLETE);
           case DEBEZIUM ->
               throw new RefusedException(
                   "type = 'debezium' needs each row's earlier values, which an aggregate of a"
                       + " stream does not give",
-                  "write type = 'upsert'");
+                  USE_A_VIEW + ", or write type = 'upsert'");
         };
     if (sink.mode() == Mode.OVERWRITE && mode != OutputMode.COMPLETE) {
       throw new RefusedException(
@@ -98,47 +109,18 @@ final class OutputPlanner {
     if (mode == OutputMode.APPEND && !shape.closesItsGroups()) {
       throw new RefusedException(
           "its rows are to be given once they are final, and no watermark closes its groups",
-          named().isPresent()
-              ? WINDOWS
-              : "set output_mode = 'update' for the groups that change, or 'complete' for all of"
-                  + " them; or "
-                  + WINDOWS);
+          sink.isTable()
+              ? USE_A_VIEW + "; or " + WINDOWS
+              : named().isPresent()
+                  ? WINDOWS
+                  : "set output_mode = 'update' for the groups that change, or 'complete' for all"
+                      + " of them; or "
+                      + WINDOWS);
     }
     if (mode == OutputMode.UPDATE && shape.hasSessions()) {
       throw sessionsMerge();
     }
     return mode;
-  }
-
-  private List<String> key(StructType columns) {
-    Optional<List<String>> written = sink.declared().options().find(CommonOptions.PRIMARY_KEY);
-    if (written.isPresent() && sink.mode() == Mode.OVERWRITE) {
-      throw new RefusedException("type = 'overwrite' has no use for a key", "remove primary_key");
-    }
-    List<String> names =
-        written.orElseGet(
-            () ->
-                sink.mode() == Mode.UPSERT
-                    ? grouping.map(Grouping::naturalKey).orElse(List.of())
-                    : List.of());
-    List<String> key = new ArrayList<>();
-    for (String name : names) {
-      if (Columns.find(given, name).isEmpty()) {
-        throw new RefusedException(
-            "primary_key names '" + name + "', which is not a column of its query",
-            Spelling.hint(name, List.of(given.fieldNames())));
-      }
-      StructField column = Columns.find(columns, name).orElseThrow();
-      if (column.dataType().existsRecursively(MapType.class::isInstance)) {
-        throw new RefusedException(
-            "column '" + name + "' holds a MAP, and so cannot be part of a key", null);
-      }
-      if (key.contains(column.name())) {
-        throw new RefusedException("primary_key names '" + name + "' twice", null);
-      }
-      key.add(column.name());
-    }
-    return List.copyOf(key);
   }
 
   private void checkUpsert(List<String> key, OutputMode mode) {
@@ -152,7 +134,7 @@ final class OutputPlanner {
     if (groups.obstacle().isPresent()) {
       throw new RefusedException(
           "after its " + groups.obstacle().get() + ", a group may have no row or several",
-          "let the GROUP BY be the query's last step, or append its rows");
+          "let the GROUP BY be the query's last step, " + USE_A_VIEW + ", or append its rows");
     }
     List<String> varying = groups.varying(key);
     if (shape.aggregates() && !varying.isEmpty()) {
@@ -175,13 +157,14 @@ final class OutputPlanner {
     if (mode != OutputMode.APPEND && groups.remover().isPresent()) {
       throw new RefusedException(
           "a group could stop meeting " + groups.remover().get() + ", and its row would stay",
-          "select the condition as a column instead; or, with windows, add EMIT ON WINDOW CLOSE");
+          USE_A_VIEW
+              + ", whose deletes reach the sink; or, with windows, add EMIT ON WINDOW CLOSE");
     }
   }
 
   private static void requireKey(List<String> key) {
     if (key.isEmpty()) {
-      throw new RefusedException("type = 'upsert' needs a key", "add primary_key = 'column, ...'");
+      throw new RefusedException("type = 'upsert' needs a key", NAME_A_KEY);
     }
   }
 
@@ -193,7 +176,7 @@ final class OutputPlanner {
     if (step.isPresent()) {
       throw new RefusedException(
           "its " + step.get() + " loses the sources' order, so no row of a key is the last",
-          "say which row wins: GROUP BY the key, and select max_by(value, time)");
+          SAY_WHICH_WINS);
     }
   }
 

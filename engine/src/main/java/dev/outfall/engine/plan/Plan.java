@@ -1,16 +1,59 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.table.PipelineTable;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A pipeline with no known problem, ready to run.
  *
- * @param files the names of the files that declare its sinks
+ * @param files the names of the files that declare its sinks and tables
+ * @param tables the hidden ones too, each after those that it reads
  * @param liveTasks how many tasks each input of a real-time flow may hold
  */
 public record Plan(
     String name,
     List<String> files,
     List<PlannedSource> sources,
+    List<PlannedTable> tables,
     List<PlannedSink> sinks,
-    int liveTasks) {}
+    int liveTasks) {
+  /** Returns all that flows write to, each after what it reads. */
+  public List<PlannedSink> targets() {
+    return Stream.concat(tables.stream().map(PlannedTable::writer), sinks.stream()).toList();
+  }
+
+  public Optional<PipelineTable> table(String name) {
+    return tables.stream()
+        .map(PlannedTable::table)
+        .filter(table -> table.name().equals(name))
+        .findFirst();
+  }
+
+  /** Returns some tables, and all from which their rows come. */
+  public Set<String> withUpstream(Collection<String> names) {
+    Set<String> all = new HashSet<>(names);
+    for (int i = tables.size() - 1; i >= 0; i--) {
+      if (all.contains(tables.get(i).table().name())) {
+        tables.get(i).writer().flows().forEach(flow -> all.addAll(flow.upstream()));
+      }
+    }
+    return all;
+  }
+
+  /** Returns the plan with only some of its tables and sinks. */
+  public Plan only(Predicate<PlannedSink> isKept) {
+    return new Plan(
+        name,
+        files,
+        sources,
+        tables.stream().filter(table -> isKept.test(table.writer())).toList(),
+        sinks.stream().filter(isKept).toList(),
+        liveTasks);
+  }
+}

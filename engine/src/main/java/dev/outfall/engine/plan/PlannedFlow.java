@@ -4,37 +4,84 @@ import dev.outfall.engine.spark.StateLayout;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Output;
+import dev.outfall.engine.table.PipelineTable;
+import dev.outfall.engine.table.TableSource;
 import java.util.List;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import java.util.stream.Stream;
 
 /**
- * A streaming query whose result has its sink's columns.
+ * A flow that is ready to run.
  *
- * @param subject how messages name it: by its sink, unless it was declared by itself
- * @param inputs in the order in which Spark numbers them
+ * @param subject how messages name it: by its target, unless it was declared by itself
  * @param resumes whether it has sealed a batch before
  */
 public record PlannedFlow(
-    String name,
-    String subject,
-    FlowFolder folder,
-    Dataset<Row> query,
-    List<PlannedSource> inputs,
-    List<String> statefulOperators,
-    Output output,
-    Reduction reduction,
-    boolean resumes) {
+    String name, String subject, FlowFolder folder, Feeding feeding, boolean resumes) {
+  public List<PlannedSource> inputs() {
+    return feeding.inputs();
+  }
+
+  public List<PipelineTable> tables() {
+    return feeding.tables();
+  }
+
+  public PipelineTable table(String name) {
+    return tables().stream().filter(table -> table.name().equals(name)).findFirst().orElseThrow();
+  }
+
+  public Output output() {
+    return feeding.output();
+  }
+
+  public Work work() {
+    return feeding.work();
+  }
+
+  public List<String> statefulOperators() {
+    return work() instanceof Work.Stream stream ? stream.statefulOperators() : List.of();
+  }
+
+  /** Returns the tables whose new rows it reads. */
+  public List<PipelineTable> streamedTables() {
+    return inputs().stream()
+        .flatMap(
+            input ->
+                input.source() instanceof TableSource source
+                    ? Stream.of(source.table())
+                    : Stream.empty())
+        .toList();
+  }
+
+  /** Returns the names of all the tables that it reads. */
+  public List<String> upstream() {
+    return Stream.concat(streamedTables().stream(), tables().stream())
+        .map(PipelineTable::name)
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the inputs in which it keeps a position. */
+  public List<FlowRecord.Input> recordedInputs() {
+    return work() instanceof Work.Changes
+        ? tables().stream()
+            .map(table -> new FlowRecord.Input(table.name(), "table " + table.name()))
+            .toList()
+        // A snapshot is compared with what is stored, wherever that came from.
+        : inputs().stream()
+            .filter(unused -> work() instanceof Work.Stream)
+            .map(source -> new FlowRecord.Input(source.key(), source.identity()))
+            .toList();
+  }
 
   /** Returns what the storage is to remember of the flow. */
-  public FlowRecord record(long generation) {
+  public FlowRecord record(long generation, boolean realTime) {
     return new FlowRecord(
         generation,
-        inputs.stream()
-            .map(source -> new FlowRecord.Input(source.key(), source.identity()))
-            .toList(),
-        statefulOperators,
-        StateLayout.feeders(query),
-        output);
+        work().kind(),
+        realTime,
+        recordedInputs(),
+        statefulOperators(),
+        work() instanceof Work.Stream stream ? StateLayout.feeders(stream.query()) : 0,
+        output());
   }
 }

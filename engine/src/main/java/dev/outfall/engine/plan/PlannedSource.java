@@ -9,10 +9,12 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param name as it was declared
  * @param identity the connector and what it reads
+ * @param declaration a hash of its columns, and of its options that hold no secret
  */
 public record PlannedSource(
     String name,
     String identity,
+    int declaration,
     Source source,
     StructType columns,
     boolean inferred,

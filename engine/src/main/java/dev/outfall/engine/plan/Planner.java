@@ -1,26 +1,26 @@
 package dev.outfall.engine.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.model.FlowDefinition;
-import dev.outfall.api.model.SourceDefinition;
+import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.SinkDefinition;
+import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.spark.EmbeddedSpark;
-import dev.outfall.engine.spark.StreamInputs;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
@@ -31,9 +31,9 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class Planner {
   private final Workspace workspace;
-  private final Map<String, StructType> grown;
+  private final Graph graph;
+  private final Sources sources;
   private final List<Diagnostic> problems = new ArrayList<>();
-  private final Map<String, PlannedSource> sources = new LinkedHashMap<>();
 
   /**
    * Prepares to plan once.
@@ -42,7 +42,8 @@ public final class Planner {
    */
   public Planner(Workspace workspace, Map<String, StructType> grown) {
     this.workspace = workspace;
-    this.grown = grown;
+    this.graph = new Graph(workspace, problems::add);
+    this.sources = new Sources(graph, grown);
     problems.addAll(workspace.declarations().problems());
   }
 
@@ -52,38 +53,61 @@ public final class Planner {
    * @throws InvalidPipelineException with every problem that was found
    */
   public Plan plan() throws IOException {
-    Relations relations =
-        relations(
-            true,
-            Map.of(),
-            (source, columns) -> StreamInputs.stream(workspace.spark(), source, columns));
+    TablePlanner tables = new TablePlanner(graph, sources);
+    Relations relations = new Relations(workspace, tables, problems::add);
     relations.defineAll();
-    Map<FlowDefinition, Dataset<Row>> queries = new LinkedHashMap<>();
-    for (FlowDefinition flow : workspace.declarations().pipeline().flows()) {
-      relations
-          .analyze(SinkPlanner.subject(flow), flow.query())
-          .ifPresent(query -> queries.put(flow, query));
-    }
     List<PlannedSink> sinks = new ArrayList<>();
     for (SinkFactory sink : SinkFactory.all(workspace)) {
-      Map<FlowDefinition, Dataset<Row>> own = new LinkedHashMap<>(queries);
-      own.keySet().removeIf(flow -> !flow.target().key().equals(sink.key()));
-      new SinkPlanner(workspace, sink, sources, problems::add).plan(own).ifPresent(sinks::add);
+      new SinkPlanner(graph, relations, tables, sink).plan().ifPresent(sinks::add);
     }
+    checkStrayFlows(relations);
     checkName();
     throwProblems();
-    if (sinks.isEmpty()) {
-      throw new RefusedException(
-          "the pipeline has no sink",
-          "add one: CREATE SINK name FROM relation WITH (connector = 'console')");
-    }
+    Pipeline pipeline = workspace.declarations().pipeline();
     List<String> files =
-        workspace.declarations().pipeline().sinks().stream()
-            .map(sink -> new File(sink.name().place().file()).getName())
+        Stream.concat(
+                pipeline.sinks().stream().map(SinkDefinition::name),
+                pipeline.tables().stream().map(TableDefinition::name))
+            .map(name -> new File(name.place().file()).getName())
             .distinct()
             .toList();
-    return new Plan(
-        workspace.pipelineName(), files, List.copyOf(sources.values()), sinks, liveTasks(sinks));
+    if (files.isEmpty()) {
+      throw new RefusedException(
+          "the pipeline has no sink or table",
+          "add one: CREATE SINK name FROM relation WITH (connector = 'console')");
+    }
+    Plan whole =
+        new Plan(
+            workspace.pipelineName(),
+            files,
+            List.copyOf(graph.sources().values()),
+            List.copyOf(graph.tables().values()),
+            sinks,
+            liveTasks(sinks));
+    // A hidden table is kept up only while something reads it.
+    Set<String> read =
+        whole.withUpstream(
+            whole.targets().stream()
+                .filter(target -> !target.factory().isHidden())
+                .flatMap(target -> target.flows().stream())
+                .flatMap(flow -> flow.upstream().stream())
+                .toList());
+    return whole.only(
+        target -> !target.factory().isHidden() || read.contains(target.factory().key()));
+  }
+
+  /** A flow with no target has been reported, and its query may have problems of its own. */
+  private void checkStrayFlows(Relations relations) {
+    Declarations declared = workspace.declarations();
+    declared.pipeline().flows().stream()
+        .filter(
+            flow ->
+                !declared.sinks().containsKey(flow.target().key())
+                    && !declared.tables().containsKey(flow.target().key()))
+        .forEach(
+            flow ->
+                relations.analyze(
+                    "flow '" + flow.name() + "'", flow.query(), Relations.Scope.STREAMS));
   }
 
   /** Shares the cores between the real-time inputs, whose tasks never give their slots back. */
@@ -111,22 +135,43 @@ public final class Planner {
   /**
    * Plans a query that runs once. Only what it reads has to be sound.
    *
-   * @param tables what it can read besides sources and views
+   * @param stored what it can read in place of a source, or besides sources and views
    * @param readWhole gives a source's rows as they are now
    */
   public Dataset<Row> planQuery(
       Text query,
-      Map<String, Relations.Table> tables,
+      Map<String, Supplier<Dataset<Row>>> stored,
       Function<PlannedSource, Dataset<Row>> readWhole) {
+    Relations.Resolver present =
+        new Relations.Resolver() {
+          @Override
+          public Set<String> names() {
+            Set<String> names = new LinkedHashSet<>(stored.keySet());
+            names.addAll(sources.names());
+            return names;
+          }
+
+          @Override
+          public Optional<Dataset<Row>> open(
+              Relations relations, String name, Relations.Scope scope, boolean asStream) {
+            if (stored.containsKey(name) && !(asStream && sources.names().contains(name))) {
+              return Optional.of(stored.get(name).get());
+            }
+            List<String> key = sources.key(name);
+            return sources
+                .rows(
+                    name,
+                    columns ->
+                        Optional.ofNullable(graph.sources().get(name))
+                            .map(readWhole)
+                            .orElseGet(
+                                () -> workspace.spark().createDataFrame(List.<Row>of(), columns)))
+                .map(rows -> key.isEmpty() || asStream ? rows : CdcPlanner.latest(rows, key));
+          }
+        };
     Optional<Dataset<Row>> rows =
-        relations(
-                false,
-                tables,
-                (source, columns) ->
-                    sources.containsKey(source)
-                        ? readWhole.apply(sources.get(source))
-                        : workspace.spark().createDataFrame(List.<Row>of(), columns))
-            .analyze("the query", query);
+        new Relations(workspace, present, problems::add)
+            .analyze("the query", query, Relations.Scope.WHOLE);
     throwProblems();
     return rows.orElseThrow();
   }
@@ -146,34 +191,6 @@ public final class Planner {
                       .thenComparing(problem -> problem.place().start()))
               .toList());
     }
-  }
-
-  private Relations relations(
-      boolean streaming,
-      Map<String, Relations.Table> others,
-      BiFunction<String, StructType, Dataset<Row>> read) {
-    Map<String, Relations.Table> tables = new LinkedHashMap<>(others);
-    for (SourceDefinition definition : workspace.declarations().pipeline().sources()) {
-      String key = definition.name().key();
-      tables.putIfAbsent(
-          key,
-          () -> {
-            SourcePlanner planner =
-                new SourcePlanner(
-                    definition,
-                    requireNonNull(workspace.declarations().sources().get(key)),
-                    workspace,
-                    problems::add);
-            Optional<PlannedSource> source =
-                planner.plan(grown.getOrDefault(key, new StructType()));
-            source.ifPresent(planned -> sources.put(key, planned));
-            return source
-                .map(PlannedSource::columns)
-                .or(planner::streamColumns)
-                .flatMap(columns -> planner.withWatermark(read.apply(key, columns)));
-          });
-    }
-    return new Relations(workspace, streaming, tables, problems::add);
   }
 
   private void checkName() throws IOException {

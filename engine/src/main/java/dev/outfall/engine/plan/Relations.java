@@ -9,20 +9,22 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.spark.Queries;
+import dev.outfall.engine.storage.Hidden;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.spark.QueryContext;
+import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
@@ -32,45 +34,66 @@ import org.apache.spark.sql.Row;
  * The names that queries can read. Each is set up when a query first needs it, so statements may
  * come in any order and a problem is reported once, where it is.
  */
-public final class Relations {
-  /** Sets up something other than a view; gives nothing if it has reported a problem instead. */
-  public interface Table {
-    Optional<Dataset<Row>> open();
+final class Relations {
+  /** How a query reads its input. */
+  enum Scope {
+    /** A source is a stream, and so is a table after the word STREAM. */
+    STREAMS,
+    /** All is read whole. */
+    WHOLE
   }
+
+  /** Sets up everything other than views. */
+  interface Resolver {
+    Set<String> names();
+
+    /**
+     * Returns what a name stands for; nothing if a problem was reported instead.
+     *
+     * @param asStream whether it follows the word STREAM
+     * @throws RefusedException if it cannot be read in that way
+     */
+    Optional<Dataset<Row>> open(Relations relations, String name, Scope scope, boolean asStream)
+        throws IOException;
+  }
+
+  private record Use(String view, Scope scope) {}
+
+  /** Ends the name under which Spark looks for {@code STREAM name}. */
+  private static final String STREAM = Hidden.SEPARATOR + "stream";
 
   /** A variable with its name as group 1, or else a comment, in which one does no harm. */
   private static final Pattern VARIABLE =
       Pattern.compile("(?m)^\\s*--.*|\\$\\{([A-Za-z_][\\w.:]*)}");
 
   private final Workspace workspace;
-  private final boolean streaming;
-  private final Map<String, Table> tables = new LinkedHashMap<>();
+  private final Resolver resolver;
   private final Consumer<Diagnostic> problems;
-  private final Map<String, Boolean> usable = new HashMap<>();
+  private final Map<String, ViewDefinition> views = new LinkedHashMap<>();
+  private final Map<Use, Optional<Dataset<Row>>> analyzed = new HashMap<>();
   private final List<String> underWay = new ArrayList<>();
 
-  public Relations(
-      Workspace workspace,
-      boolean streaming,
-      Map<String, Table> given,
-      Consumer<Diagnostic> problems) {
+  Relations(Workspace workspace, Resolver resolver, Consumer<Diagnostic> problems) {
     this.workspace = workspace;
-    this.streaming = streaming;
+    this.resolver = resolver;
     this.problems = problems;
-    tables.putAll(given);
-    for (ViewDefinition view : workspace.declarations().pipeline().views()) {
-      tables.putIfAbsent(
-          view.name().key(), () -> analyze("view '" + view.name() + "'", view.query()));
-    }
+    workspace
+        .declarations()
+        .pipeline()
+        .views()
+        .forEach(view -> views.putIfAbsent(view.name().key(), view));
   }
 
   /** Sets up every name, so that the problems of unused ones are found too. */
   void defineAll() {
-    tables.keySet().forEach(this::define);
+    resolver.names().forEach(name -> open(name, Scope.STREAMS, false));
+    views.keySet().stream()
+        .filter(view -> !analyzed.containsKey(new Use(view, Scope.WHOLE)))
+        .forEach(view -> open(view, Scope.STREAMS, false));
   }
 
   /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
-  public Optional<Dataset<Row>> analyze(String subject, Text query) {
+  Optional<Dataset<Row>> analyze(String subject, Text query, Scope scope) {
     Optional<MatchResult> variable =
         VARIABLE
             .matcher(query.value())
@@ -88,19 +111,26 @@ public final class Relations {
                   + " with no quotes, and pass --set; for the text itself, write '$' '{...}'"));
       return Optional.empty();
     }
+    Map<String, Dataset<Row>> supplied = new HashMap<>();
     while (true) {
       try {
-        return Optional.of(
-            Queries.analyze(workspace.spark(), query.value(), workspace.parameters(), streaming));
+        return Optional.of(analyze(query.value(), scope, supplied));
       } catch (AnalysisException e) {
-        Optional<String> missing = missingRelation(e);
+        Optional<String> missing = QueryProblems.missingRelation(e);
         if (missing.isEmpty()) {
-          problems.accept(describe(subject, query, e));
+          problems.accept(QueryProblems.describe(subject, query, e));
           return Optional.empty();
         }
-        if (!supply(missing.get(), subject, place(query, e))) {
+        String name = missing.get().toLowerCase(Locale.ROOT);
+        Place place = QueryProblems.place(query, e);
+        Optional<Dataset<Row>> relation =
+            supplied.containsKey(name)
+                ? unknown(missing.get(), subject, place)
+                : supply(missing.get(), subject, place, scope);
+        if (relation.isEmpty()) {
           return Optional.empty();
         }
+        supplied.put(name, relation.get());
       } catch (RefusedException e) {
         problems.accept(
             new Diagnostic(query.place(), subject + ": " + e.getMessage(), e.hint().orElse(null)));
@@ -116,123 +146,84 @@ public final class Relations {
     }
   }
 
-  private boolean supply(String name, String subject, Place place) {
-    String key = name.toLowerCase(Locale.ROOT);
+  /**
+   * One name can mean different things to two queries, so Spark knows it only while it analyses
+   * one.
+   */
+  private Dataset<Row> analyze(String sql, Scope scope, Map<String, Dataset<Row>> supplied)
+      throws AnalysisException {
+    try {
+      supplied.forEach((name, rows) -> rows.createOrReplaceTempView(Identifiers.quote(name)));
+      return Queries.analyze(
+          workspace.spark(),
+          sql,
+          workspace.parameters(),
+          name ->
+              resolver.names().contains(name.toLowerCase(Locale.ROOT))
+                  ? Optional.of(name + STREAM)
+                  : Optional.of(name).filter(unused -> scope == Scope.WHOLE));
+    } finally {
+      supplied.keySet().forEach(workspace.spark().catalog()::dropTempView);
+    }
+  }
+
+  private Optional<Dataset<Row>> supply(String name, String subject, Place place, Scope scope) {
+    boolean asStream = name.endsWith(STREAM);
+    String key = (asStream ? Hidden.owner(name) : name).toLowerCase(Locale.ROOT);
     if (underWay.contains(key)) {
       String cycle =
           String.join(" -> ", underWay.subList(underWay.indexOf(key), underWay.size()))
               + " -> "
               + key;
-      problems.accept(new Diagnostic(place, "views read each other in a cycle: " + cycle, null));
-      return false;
+      problems.accept(new Diagnostic(place, "queries read each other in a cycle: " + cycle, null));
+      return Optional.empty();
     }
-    if (tables.containsKey(key) && !usable.getOrDefault(key, false)) {
-      return define(key);
+    try {
+      return resolver.names().contains(key) || views.containsKey(key)
+          ? open(key, scope, asStream)
+          : unknown(name, subject, place);
+    } catch (RefusedException e) {
+      problems.accept(
+          new Diagnostic(place, subject + ": " + e.getMessage(), e.hint().orElse(null)));
+      return Optional.empty();
     }
+  }
+
+  private Optional<Dataset<Row>> unknown(String name, String subject, Place place) {
+    String key = name.toLowerCase(Locale.ROOT);
+    List<String> known = Stream.concat(resolver.names().stream(), views.keySet().stream()).toList();
     if (workspace.declarations().sinks().containsKey(key)) {
       problems.accept(
           new Diagnostic(
               place,
               subject + " reads '" + name + "', which is a sink",
-              streaming
-                  ? "read the source or view that feeds it"
-                  : "this sink cannot be read back"));
+              "read the source or view that feeds it"));
     } else if (!workspace.declarations().isUnreadable(key)) {
       problems.accept(
           new Diagnostic(
               place,
               subject + " reads '" + name + "', which is not declared",
-              tables.isEmpty()
-                  ? "declare it with CREATE SOURCE"
-                  : Spelling.hint(name, tables.keySet())));
+              known.isEmpty() ? "declare it with CREATE SOURCE" : Spelling.hint(name, known)));
     }
-    return false;
+    return Optional.empty();
   }
 
-  private boolean define(String key) {
-    if (!usable.containsKey(key)) {
-      underWay.add(key);
-      Optional<Dataset<Row>> relation = requireNonNull(tables.get(key)).open();
-      underWay.remove(key);
-      relation.ifPresent(rows -> rows.createOrReplaceTempView(Identifiers.quote(key)));
-      usable.put(key, relation.isPresent());
-    }
-    return usable.getOrDefault(key, false);
-  }
-
-  private static Optional<String> missingRelation(AnalysisException error) {
-    return Optional.ofNullable(error.getMessageParameters().get("relationName"))
-        .filter(name -> "TABLE_OR_VIEW_NOT_FOUND".equals(error.getCondition()))
-        .map(name -> name.replaceAll("^`|`$", "").replace("`.`", ".").replace("``", "`"));
-  }
-
-  private static Diagnostic describe(String subject, Text query, AnalysisException error) {
-    Map<String, String> details = error.getMessageParameters();
-    String condition = String.valueOf(error.getCondition());
-    Place place = place(query, error);
-    if (condition.equals("UNRESOLVED_COLUMN.WITH_SUGGESTION")) {
-      // Spark lists the nearest first.
-      List<String> near =
-          Pattern.compile("`((?:[^`]|``)+)`(?=, |$)")
-              .matcher(String.valueOf(details.get("proposal")))
-              .results()
-              .map(name -> name.group(1).replace("``", "`"))
-              .toList();
-      String wanted = String.valueOf(details.get("objectName")).replace("`", "");
-      String hint =
-          Spelling.nearest(wanted.substring(wanted.lastIndexOf('.') + 1), near)
-              .map(
-                  name ->
-                      "did you mean "
-                          + (name.matches("\\w+") ? "'" + name + "'" : Identifiers.quote(name))
-                          + "?")
-              .orElse("the nearest columns are " + details.get("proposal"));
-      return new Diagnostic(place, subject + " has no column '" + wanted + "' to read", hint);
-    }
-    if (condition.equals("UNBOUND_SQL_PARAMETER")) {
-      return new Diagnostic(
-          place,
-          subject + " needs the parameter :" + details.get("name"),
-          "pass --set " + details.get("name") + "=...");
-    }
-    return new Diagnostic(place, subject + ": " + Queries.message(error), null);
-  }
-
-  /** Finds the part of the pipeline's text that Spark means. It counts in code points. */
-  private static Place place(Text query, AnalysisException error) {
-    String sql = query.value();
-    Place whole = query.place();
-    if (!whole.text().startsWith(sql, whole.start())) {
-      return whole;
-    }
-    int length = sql.codePointCount(0, sql.length());
-    for (QueryContext context : error.getQueryContext()) {
-      if (context.contextType() == org.apache.spark.QueryContextType.SQL
-          && context.objectName().isEmpty()
-          && context.stopIndex() < length
-          && context.startIndex() >= 0
-          && context.startIndex() <= context.stopIndex()) {
-        return whole.narrow(
-            sql.offsetByCodePoints(0, context.startIndex()),
-            sql.offsetByCodePoints(0, context.stopIndex() + 1));
+  private Optional<Dataset<Row>> open(String key, Scope scope, boolean asStream) {
+    underWay.add(key);
+    try {
+      if (resolver.names().contains(key)) {
+        return resolver.open(this, key, scope, asStream);
       }
+      Use use = new Use(key, scope);
+      if (!analyzed.containsKey(use)) {
+        ViewDefinition view = requireNonNull(views.get(key));
+        analyzed.put(use, analyze("view '" + view.name() + "'", view.query(), scope));
+      }
+      return requireNonNull(analyzed.get(use));
+    } catch (IOException e) {
+      throw Failure.unchecked(e);
+    } finally {
+      underWay.remove(key);
     }
-    if (error.line().isEmpty() || error.startPosition().isEmpty()) {
-      return whole;
-    }
-    int lineStart =
-        Arrays.stream(sql.split("\n", -1))
-            .limit((Integer) error.line().get() - 1L)
-            .mapToInt(line -> line.length() + 1)
-            .sum();
-    int start =
-        sql.offsetByCodePoints(
-            0,
-            Math.min(
-                length,
-                sql.codePointCount(0, Math.min(sql.length(), lineStart))
-                    + (Integer) error.startPosition().get()));
-    Matcher word = Pattern.compile("\\w+|.?").matcher(sql).region(start, sql.length());
-    return whole.narrow(start, word.lookingAt() ? word.end() : start);
   }
 }

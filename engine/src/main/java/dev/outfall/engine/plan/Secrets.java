@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Hides a pipeline's secrets in any text that is shown, logged or stored. */
 public final class Secrets implements Serializable {
   private static final String SECRET_WORD =
-      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account|keystore)[._-]?key)";
+      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account|keystore)[._-]?key(?![._-]?name))";
   private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + SECRET_WORD);
 
   /** What looks like a secret, for text that is too broken to have been read as options. */

@@ -5,22 +5,26 @@ import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.connector.Connector;
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.model.Text;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.LiveSink;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
+import dev.outfall.api.table.TableLayout;
 import dev.outfall.engine.outbox.Backlog;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
+import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Output;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 
 /** Sets up one declared sink, for whichever columns its rows have. */
@@ -46,6 +50,27 @@ public final class SinkFactory {
         .toList();
   }
 
+  /**
+   * Returns the factory of a table's writer.
+   *
+   * @param owner gives it its name in messages, and its trigger
+   */
+  static SinkFactory ofTable(
+      Workspace workspace, Text name, Declared<?> owner, TableLayout layout) {
+    SinkConnector writer =
+        new TableConnector(
+            workspace.declarations().tableFormat(), workspace.storage().table(name.key()), layout);
+    return new SinkFactory(
+        new Declared<>(
+            name,
+            owner.subject(),
+            Optional.of(writer),
+            owner.checked().only(CommonOptions.TRIGGER)),
+        workspace,
+        Mode.APPEND,
+        List.of());
+  }
+
   SinkFactory with(Output output) {
     return new SinkFactory(declared, workspace, output.mode(), output.key());
   }
@@ -60,7 +85,7 @@ public final class SinkFactory {
   }
 
   /** Returns what the sink's rows have meant so far, unless it has been given none. */
-  Optional<Output> sealedOutput() throws IOException {
+  public Optional<Output> sealedOutput() throws IOException {
     for (Outbox outbox : Outbox.open(workspace.storage().flows(key()))) {
       if (outbox.last().filter(last -> last.totalRows() > 0).isPresent()) {
         return outbox.folder().record().map(FlowRecord::output);
@@ -73,9 +98,46 @@ public final class SinkFactory {
     return declared;
   }
 
-  /** Returns the name as it was declared. */
+  /** Returns the name as it was declared: for a hidden table, that of its owner. */
   public String name() {
-    return declared.name().value();
+    return Hidden.owner(declared.name().value());
+  }
+
+  /** Returns that name as the storage has it. */
+  public String owner() {
+    return Hidden.owner(key());
+  }
+
+  /** Returns how messages name it, such as "sink 'archive'". */
+  public String subject() {
+    return declared.subject();
+  }
+
+  public boolean isTable() {
+    return declared.connector().filter(TableConnector.class::isInstance).isPresent();
+  }
+
+  public boolean isHidden() {
+    return !owner().equals(key());
+  }
+
+  /** Tells whether a new sink leaves out what its tables already hold. */
+  public boolean skipsSnapshot() {
+    return !declared.options().get(CommonOptions.SNAPSHOT);
+  }
+
+  boolean forcesAppends() {
+    return declared.options().get(CommonOptions.FORCE_APPEND_ONLY);
+  }
+
+  /** Tells whether an option is wrong that says what its rows mean. */
+  boolean hasMistakenMode() {
+    return Stream.of(
+            CommonOptions.SINK_TYPE,
+            CommonOptions.PRIMARY_KEY,
+            CommonOptions.OUTPUT_MODE,
+            CommonOptions.FORCE_APPEND_ONLY)
+        .anyMatch(declared.checked()::isMistaken);
   }
 
   /** Returns the name as the storage has it. */

@@ -1,206 +1,167 @@
 package dev.outfall.engine.plan;
 
 import dev.outfall.api.Diagnostic;
-import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.connector.Location;
+import dev.outfall.api.model.Expectation;
 import dev.outfall.api.model.FlowDefinition;
-import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.Mode;
-import dev.outfall.api.sink.Sink;
-import dev.outfall.api.source.LiveSource;
-import dev.outfall.engine.fault.Failure;
-import dev.outfall.engine.outbox.Outbox;
-import dev.outfall.engine.spark.Queries;
-import dev.outfall.engine.spark.QueryShape;
-import dev.outfall.engine.spark.StateLayout;
-import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.api.sink.OutputMode;
+import dev.outfall.engine.spark.StreamInputs;
 import dev.outfall.engine.storage.Output;
+import dev.outfall.engine.table.PipelineTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
-/** Plans one sink and the flows that feed it. */
+/** Works out what feeds one sink: streams of rows, or the changes of a table that may be hidden. */
 final class SinkPlanner {
-  private final Workspace workspace;
-  private final SinkFactory factory;
-  private final Map<String, PlannedSource> sources;
-  private final Consumer<Diagnostic> problems;
+  private final Graph graph;
+  private final Relations relations;
+  private final TablePlanner tables;
+  private final SinkFactory sink;
+  private final List<Expectation> expectations;
+
+  SinkPlanner(Graph graph, Relations relations, TablePlanner tables, SinkFactory sink) {
+    this.graph = graph;
+    this.relations = relations;
+    this.tables = tables;
+    this.sink = sink;
+    this.expectations =
+        graph.workspace().declarations().pipeline().sinks().stream()
+            .filter(declared -> declared.name().key().equals(sink.key()))
+            .findFirst()
+            .orElseThrow()
+            .expectations();
+  }
+
+  Optional<PlannedSink> plan() throws IOException {
+    sink.declared().checked().problems().forEach(graph::report);
+    List<FlowDefinition> flows = graph.workspace().declarations().flowsInto(sink.key());
+    if (flows.size() > 1 && sink.mode() != Mode.APPEND) {
+      graph.report(
+          new Diagnostic(
+              sink.declared().name().place(),
+              sink.subject() + " has several flows, whose rows have no order among them",
+              "only a sink that appends can take more than one"));
+    }
+    if (sink.forcesAppends() && sink.mode() != Mode.APPEND) {
+      graph.refuse(
+          sink.declared().name(),
+          sink.subject(),
+          "force_append_only does not go with type = '" + sink.mode() + "'",
+          "remove one of them");
+    }
+    List<Draft> drafts = new ArrayList<>();
+    StreamDrafts streams = new StreamDrafts(graph, sink);
+    for (FlowDefinition flow : flows) {
+      String subject = StreamDrafts.subject(flow, sink.subject());
+      if (flow.form() instanceof FlowDefinition.AutoCdc cdc) {
+        return follow(
+            flow, subject, new CdcPlanner(graph, hidden()).plan(relations, flow, subject, cdc));
+      }
+      if (flow.form() instanceof FlowDefinition.InsertOnce) {
+        relations
+            .analyze(subject, flow.query(), Relations.Scope.WHOLE)
+            .ifPresent(query -> drafts.add(streams.backfill(flow.name(), subject, query)));
+        continue;
+      }
+      Optional<Dataset<Row>> query =
+          relations.analyze(subject, flow.query(), Relations.Scope.STREAMS);
+      if (query.isEmpty()) {
+        continue;
+      }
+      Optional<PipelineTable> whole =
+          flow.form() instanceof FlowDefinition.From from
+              ? tables.behind(from.relation().key())
+              : Optional.empty();
+      if (whole.isPresent() && !whole.get().layout().takesDeletes()) {
+        drafts.add(
+            streams.stream(
+                flow.name(),
+                subject,
+                StreamInputs.stream(graph.spark(), whole.get().name(), whole.get().columns()),
+                Optional.empty()));
+      } else if (query.get().isStreaming() || flows.size() > 1) {
+        drafts.add(streams.stream(flow.name(), subject, query.get(), Optional.empty()));
+      } else {
+        return follow(
+            flow,
+            subject,
+            whole.isPresent() && expectations.isEmpty()
+                ? whole
+                : new ViewPlanner(graph, hidden()).plan(flow.query(), query.get()));
+      }
+    }
+    return new TargetPlanner(graph, sink)
+        .plan(
+            drafts, columns -> new Checks(graph, sink.subject(), columns).of(expectations, false));
+  }
 
   /**
-   * Prepares to plan.
-   *
-   * @param sources those that are sound
+   * The table takes the sink's expectations, so that a row which comes to fail one is deleted from
+   * the sink.
    */
-  SinkPlanner(
-      Workspace workspace,
-      SinkFactory factory,
-      Map<String, PlannedSource> sources,
-      Consumer<Diagnostic> problems) {
-    this.workspace = workspace;
-    this.factory = factory;
-    this.sources = sources;
-    this.problems = problems;
+  private TableSpec hidden() {
+    return TableSpec.hidden(sink.declared(), "view").withExpectations(expectations);
   }
 
-  static String subject(FlowDefinition flow) {
-    return (flow.name().key().equals(flow.target().key()) ? "sink '" : "flow '")
-        + flow.name()
-        + "'";
-  }
-
-  Optional<PlannedSink> plan(Map<FlowDefinition, Dataset<Row>> queries) throws IOException {
-    factory.declared().checked().problems().forEach(problems);
-    Optional<StructType> columns = columns(queries);
-    if (columns.isEmpty()) {
+  private Optional<PlannedSink> follow(
+      FlowDefinition flow, String subject, Optional<PipelineTable> table) throws IOException {
+    if (table.isEmpty()) {
       return Optional.empty();
     }
-    if (queries.size() > 1 && factory.mode() != Mode.APPEND) {
-      refuse(
-          "has several flows, whose rows have no order among them",
-          "only a sink that appends can take more than one");
-    }
-    List<PlannedFlow> flows = new ArrayList<>();
-    for (Map.Entry<FlowDefinition, Dataset<Row>> flow : queries.entrySet()) {
-      try {
-        planFlow(flow.getKey(), flow.getValue(), columns.get()).ifPresent(flows::add);
-      } catch (RefusedException e) {
-        refuse(flow.getKey(), e.getMessage(), e.hint().orElse(null));
-      } catch (AnalysisException e) {
-        refuse(flow.getKey(), Queries.message(e), null);
-      }
-    }
-    // Without a flow the key is not known, and the connector would only say that it is missing.
-    if (flows.isEmpty() && factory.mode() == Mode.UPSERT) {
-      return Optional.empty();
-    }
-    SinkFactory keyed = flows.isEmpty() ? factory : factory.with(flows.get(0).output());
-    try (Sink sink = keyed.create(columns.get(), location -> checkNotOwnInput(location, flows))) {
-      return Optional.of(
-          new PlannedSink(keyed, columns.get(), sink.terms(), sink instanceof BatchSink, flows));
-    } catch (InvalidPipelineException e) {
-      e.diagnostics().forEach(problems);
-      return Optional.empty();
-    } catch (Exception e) {
-      throw Failure.unchecked(e);
-    }
+    Draft draft =
+        new Draft(
+            flow.name(),
+            subject,
+            table.get().columns(),
+            (columns, folder) -> changes(table.get(), columns));
+    return new TargetPlanner(graph, sink).plan(List.of(draft), columns -> List.of());
   }
 
-  private Optional<StructType> columns(Map<FlowDefinition, Dataset<Row>> queries)
-      throws IOException {
-    StructType columns = Columns.sealedBy(Outbox.open(workspace.storage().flows(factory.key())));
-    boolean sound = !queries.isEmpty();
-    for (Map.Entry<FlowDefinition, Dataset<Row>> flow : queries.entrySet()) {
-      try {
-        columns =
-            Columns.merge(columns, (StructType) Columns.carried("", flow.getValue().schema()));
-      } catch (RefusedException e) {
-        refuse(flow.getKey(), e.getMessage(), e.hint().orElse(null));
-        sound = false;
-      }
+  private Optional<Feeding> changes(PipelineTable table, StructType columns) {
+    if (sink.hasMistakenMode() || sink.declared().connector().isEmpty()) {
+      return Optional.empty();
     }
-    return sound ? Optional.of(columns) : Optional.empty();
-  }
-
-  private Optional<PlannedFlow> planFlow(
-      FlowDefinition flow, Dataset<Row> query, StructType columns)
-      throws IOException, AnalysisException {
-    if (!query.isStreaming()) {
+    if (sink.trigger().realTime()) {
+      throw StreamDrafts.notInRealTime("it reads no stream");
+    }
+    if (sink.declared()
+        .options()
+        .find(CommonOptions.OUTPUT_MODE)
+        .equals(Optional.of(OutputMode.APPEND))) {
       throw new RefusedException(
-          "its query reads no source", "a sink takes the new rows of a stream");
+          "output mode append is for an aggregate of a stream, and it reads none",
+          "remove output_mode and EMIT ON WINDOW CLOSE, or read FROM STREAM name");
     }
-    QueryShape shape = new QueryShape(query);
-    // What follows would be misleading without the options that it turns on.
-    if (Stream.of(CommonOptions.SINK_TYPE, CommonOptions.PRIMARY_KEY, CommonOptions.OUTPUT_MODE)
-            .anyMatch(factory.declared().checked()::isMistaken)
-        || (factory.declared().connector().isEmpty() && shape.aggregates())) {
-      return Optional.empty();
-    }
-    if (factory.trigger().realTime()) {
-      checkRealTime(shape);
-    }
-    OutputPlanner planner = new OutputPlanner(factory, shape, query.schema());
-    Output output = planner.output(columns);
-    shape.check(output.outputMode());
-    if (!sources.keySet().containsAll(shape.sources())) {
-      return Optional.empty();
-    }
-    FlowFolder folder = workspace.storage().flow(flow.target().key(), flow.name().key());
-    Dataset<Row> fitted = query.to(columns);
-    PlannedFlow planned =
-        new PlannedFlow(
-            flow.name().value(),
-            subject(flow),
-            folder,
-            fitted,
-            shape.sources().stream().map(sources::get).toList(),
-            StateLayout.of(fitted),
-            output,
-            planner.reduction(output),
-            Outbox.open(folder).lastBatch() >= 0);
-    Edits.check(planned, factory);
-    return Optional.of(planned);
-  }
-
-  private void checkRealTime(QueryShape shape) {
-    Optional<String> obstacle =
-        shape
-            .firstReordering()
-            .map(step -> "its " + step + " holds rows back")
-            .or(
-                () ->
-                    shape.sources().stream()
-                        .map(sources::get)
-                        .filter(
-                            source -> source != null && !(source.source() instanceof LiveSource))
-                        .map(source -> "source '" + source.name() + "' is read in batches")
-                        .findFirst())
-            .or(
-                () ->
-                    Optional.of("it reads a source twice")
-                        .filter(unused -> shape.repeatsASource()));
-    if (obstacle.isPresent()) {
+    if (sink.mode() == Mode.APPEND && !sink.forcesAppends()) {
       throw new RefusedException(
-          "it cannot run in real time, since " + obstacle.get(),
-          "'real_time' is for stateless queries from Kafka to Kafka; without a trigger, a batch"
-              + " starts as soon as there is input");
+          "its input's rows can change or vanish, which appending cannot show",
+          "set type = 'upsert', 'overwrite' or 'debezium'; or force_append_only = true, to send"
+              + " updates as new rows and leave out deletes; for a streaming table's new rows, read"
+              + " FROM STREAM name");
     }
-  }
-
-  private void checkNotOwnInput(Location output, List<PlannedFlow> flows) {
-    flows.stream()
-        .flatMap(flow -> flow.inputs().stream())
-        .filter(input -> input.source().covers(output))
-        .findFirst()
-        .ifPresent(
-            input ->
-                refuse(
-                    "writes to "
-                        + output.label()
-                        + ", where its source '"
-                        + input.name()
-                        + "' would read the rows again",
-                    "write outside the source's path"));
-  }
-
-  private void refuse(String predicate, String hint) {
-    problems.accept(
-        new Diagnostic(
-            factory.declared().name().place(),
-            factory.declared().subject() + " " + predicate,
-            hint));
-  }
-
-  private void refuse(FlowDefinition flow, String message, @Nullable String hint) {
-    problems.accept(new Diagnostic(flow.name().place(), subject(flow) + ": " + message, hint));
+    boolean needsKey = sink.mode() == Mode.UPSERT || sink.mode() == Mode.DEBEZIUM;
+    List<String> key =
+        SinkKey.of(sink, needsKey ? table.key().columns() : List.of(), table.columns(), columns);
+    if (needsKey && key.isEmpty()) {
+      throw new RefusedException(
+          "type = '" + sink.mode() + "' needs a key, and none follows from a GROUP BY or KEYS",
+          OutputPlanner.NAME_A_KEY);
+    }
+    boolean proven =
+        table.key().proven()
+            && table.key().columns().stream()
+                .allMatch(name -> key.stream().anyMatch(name::equalsIgnoreCase));
+    return Optional.of(
+        new Feeding(
+            List.of(),
+            List.of(table),
+            new Output(sink.mode(), OutputMode.APPEND, key),
+            new Work.Changes(needsKey && !proven)));
   }
 }

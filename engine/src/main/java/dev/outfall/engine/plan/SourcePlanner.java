@@ -15,14 +15,10 @@ import dev.outfall.api.source.SourceContext;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.spark.Queries;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
@@ -31,46 +27,11 @@ import org.apache.spark.sql.types.StructType;
 
 /** Sets up one source and settles its columns. */
 final class SourcePlanner extends ConnectorContext implements SourceContext {
-  private static final Map<String, String> OTHER_SYSTEMS_TYPES =
-      Map.of(
-          "TEXT",
-          "STRING",
-          "VARCHAR",
-          "STRING",
-          "UUID",
-          "STRING",
-          "JSON",
-          "STRING",
-          "JSONB",
-          "STRING",
-          "TIMESTAMPTZ",
-          "TIMESTAMP",
-          "DATETIME",
-          "TIMESTAMP_NTZ",
-          "DOUBLE PRECISION",
-          "DOUBLE",
-          "BYTEA",
-          "BINARY",
-          "BOOL",
-          "BOOLEAN");
-  private static final List<String> TYPES =
-      List.of(
-          "STRING",
-          "BOOLEAN",
-          "INT",
-          "BIGINT",
-          "DOUBLE",
-          "DECIMAL(p,s)",
-          "DATE",
-          "TIMESTAMP",
-          "TIMESTAMP_NTZ",
-          "BINARY");
-
   private final SourceDefinition definition;
   private final Declared<SourceConnector> declared;
   private final Workspace workspace;
   private final Consumer<Diagnostic> problems;
-  private StructType columns = new StructType();
+  private final StructType columns;
 
   SourcePlanner(
       SourceDefinition definition,
@@ -83,7 +44,7 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
     this.workspace = workspace;
     this.problems = problems;
     declared.checked().problems().forEach(problems);
-    definition.columns().forEach(this::addColumn);
+    columns = DeclaredColumns.read(spark(), declared.subject(), definition.columns(), problems);
   }
 
   /**
@@ -180,6 +141,8 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
                           new PlannedSource(
                               name(),
                               identity,
+                              (identity + all.json() + zone() + declared.checked().openValues())
+                                  .hashCode(),
                               source,
                               all,
                               declaredColumns().isEmpty(),
@@ -246,41 +209,6 @@ final class SourcePlanner extends ConnectorContext implements SourceContext {
       return Optional.empty();
     } catch (Exception e) {
       throw Failure.unchecked(e);
-    }
-  }
-
-  private void addColumn(ColumnDefinition column) {
-    String name = column.name().value();
-    String written = column.type().value();
-    try {
-      if (Arrays.stream(columns.fieldNames()).anyMatch(name::equalsIgnoreCase)) {
-        problems.accept(
-            new Diagnostic(
-                column.name().place(),
-                declared.subject() + " declares the column '" + name + "' twice",
-                null));
-        return;
-      }
-      columns =
-          columns.add(
-              name, Columns.carried(name, Queries.parseType(spark(), written)), column.nullable());
-    } catch (AnalysisException e) {
-      String known = OTHER_SYSTEMS_TYPES.get(written.toUpperCase(Locale.ROOT));
-      String hint =
-          known != null
-              ? "write " + known
-              : written.matches("\\w+")
-                  ? Spelling.hint(written, TYPES)
-                  : "only NOT NULL and COMMENT may follow a type. Is a comma missing, or are"
-                      + " `backticks` around a name?";
-      problems.accept(
-          new Diagnostic(
-              column.type().place(),
-              "column '" + name + "' has a type that Spark does not know: " + written,
-              hint));
-    } catch (RefusedException e) {
-      problems.accept(
-          new Diagnostic(column.type().place(), e.getMessage(), "declare it as STRING"));
     }
   }
 

@@ -4,6 +4,7 @@ import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.option.Option;
+import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.spark.Queries;
 import dev.outfall.engine.storage.Storage;
@@ -12,9 +13,11 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -80,6 +83,23 @@ public record Workspace(
           }
         });
     return new Workspace(declarations, storage, spark, parameters, console);
+  }
+
+  /** Opens one of the pipeline's tables for reading. */
+  public StoredTable table(String name) {
+    return declarations.tableFormat().open(storage.table(name), spark);
+  }
+
+  /** Returns the settings that may change what a query gives. */
+  Map<String, String> querySettings() {
+    Stream<String> chosen =
+        declarations.settings().options().family(CommonOptions.SPARK).keySet().stream()
+            .map(name -> "spark." + name)
+            .filter(Queries::isRuntimeSetting);
+    Map<String, String> settings = new TreeMap<>();
+    Stream.concat(chosen, Stream.of("spark.sql.session.timeZone", "spark.sql.ansi.enabled"))
+        .forEach(name -> settings.put(name, spark.conf().getOption(name).toString()));
+    return settings;
   }
 
   /** Returns the name that was set, else the stored one, else the folder's. */

@@ -31,6 +31,10 @@ public final class Checkpoint {
     return last("commits");
   }
 
+  public boolean hasBegun(long batch) throws IOException {
+    return last("offsets") >= batch;
+  }
+
   /**
    * Checks that Spark is at the last sealed batch, or about to replay it.
    *

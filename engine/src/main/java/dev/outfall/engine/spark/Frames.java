@@ -1,21 +1,27 @@
 package dev.outfall.engine.spark;
 
+import dev.outfall.api.Identifiers;
 import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
+import dev.outfall.engine.outbox.Role;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +56,7 @@ public final class Frames {
         });
   }
 
+  /** Runs a task over each part of the rows, whose last column may be their {@link Role}. */
   public static <T> JavaRDD<T> map(Dataset<Row> frame, Task<T> task) {
     StructType columns = frame.schema();
     return internalRows(frame).mapPartitions(rows -> task.run(new Encoded(rows, columns)));
@@ -77,6 +84,15 @@ public final class Frames {
         .exists(input -> input instanceof ShuffleDependency || shuffles(input.rdd()));
   }
 
+  /** Returns columns by their exact names. */
+  public static Column[] columns(List<String> names) {
+    return names.stream().map(Frames::column).toArray(Column[]::new);
+  }
+
+  public static Column column(String name) {
+    return functions.col(Identifiers.quote(name));
+  }
+
   static JavaRDD<InternalRow> internalRows(Dataset<Row> frame) {
     return frame.queryExecution().toRdd().toJavaRDD();
   }
@@ -84,12 +100,17 @@ public final class Frames {
   private static final class Encoded implements EncodedRows {
     private final Iterator<InternalRow> rows;
     private final StructType columns;
+    private static final List<Role> ROLES = List.of(Role.values());
+    private final boolean hasRoles;
+    private Role role = Role.PUT;
     private @Nullable UnsafeProjection projection;
     private UnsafeRow row = new UnsafeRow(0);
 
     Encoded(Iterator<InternalRow> rows, StructType columns) {
       this.rows = rows;
-      this.columns = columns;
+      this.hasRoles = Role.isIn(columns);
+      this.columns =
+          hasRoles ? new StructType(Arrays.copyOf(columns.fields(), columns.size() - 1)) : columns;
     }
 
     @Override
@@ -98,13 +119,19 @@ public final class Frames {
         return false;
       }
       InternalRow next = rows.next();
-      if (next instanceof UnsafeRow encoded) {
+      role = hasRoles ? ROLES.get(next.getInt(columns.size())) : Role.PUT;
+      if (!hasRoles && next instanceof UnsafeRow encoded) {
         row = encoded;
       } else {
         projection = projection == null ? UnsafeProjection.create(columns) : projection;
         row = projection.apply(next);
       }
       return true;
+    }
+
+    @Override
+    public Role role() {
+      return role;
     }
 
     @Override

@@ -1,14 +1,20 @@
 package dev.outfall.engine.spark;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
@@ -17,6 +23,7 @@ import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 import scala.Tuple3;
@@ -39,6 +46,13 @@ final class Plans {
   /** Returns a plan's nodes, each before its children. */
   static List<LogicalPlan> nodes(LogicalPlan plan) {
     return list(plan.map(node -> node));
+  }
+
+  /** Returns the nodes of a plan and of its subqueries. */
+  static List<LogicalPlan> allNodes(LogicalPlan plan) {
+    return Stream.concat(Stream.of(plan), list(plan.subqueriesAll()).stream())
+        .flatMap(query -> nodes(query).stream())
+        .toList();
   }
 
   /** Returns an expression's parts, each before its children. */
@@ -86,6 +100,56 @@ final class Plans {
   static Dataset<Row> dataset(SparkSession spark, LogicalPlan plan) {
     return org.apache.spark.sql.classic.Dataset.ofRows(
         (org.apache.spark.sql.classic.SparkSession) spark, plan);
+  }
+
+  static LogicalPlan project(List<? extends NamedExpression> columns, LogicalPlan child) {
+    return new Project(seq(List.copyOf(columns)), child);
+  }
+
+  static Alias alias(Expression value, String name) {
+    return alias(value, name, NamedExpression.newExprId());
+  }
+
+  static Alias alias(Expression value, String name, ExprId id) {
+    return new Alias(value, name, id, seq(List.of()), scala.Option.empty(), seq(List.of()));
+  }
+
+  /**
+   * Lets a plan's first columns stand in for others, by position. Any further ones stay as they
+   * are.
+   */
+  static LogicalPlan like(Seq<Attribute> wanted, LogicalPlan plan) {
+    List<NamedExpression> columns = new ArrayList<>(list(plan.output()));
+    for (int i = 0; i < wanted.size(); i++) {
+      Attribute column = wanted.apply(i);
+      if (!columns.get(i).exprId().equals(column.exprId())) {
+        columns.set(i, alias((Expression) columns.get(i), column.name(), column.exprId()));
+      }
+    }
+    return project(columns, plan);
+  }
+
+  static LogicalPlan withChild(LogicalPlan node, LogicalPlan child) {
+    return node.withNewChildren(seq(List.of(child)));
+  }
+
+  /** Replaces the outermost parts of an expression for which a replacement is offered. */
+  static Expression replace(
+      Expression expression, Function<Expression, Optional<Expression>> replacement) {
+    return replacement
+        .apply(expression)
+        .orElseGet(() -> expression.mapChildren(child -> replace(child, replacement)));
+  }
+
+  static boolean isRandom(Expression part) {
+    return !part.deterministic()
+        && part.children().forall(Expression::deterministic)
+        && !(part instanceof SubqueryExpression);
+  }
+
+  static boolean readsTheClock(Expression part) {
+    return part.prettyName()
+        .matches("now|current_date|current_time|current_timestamp|localtimestamp");
   }
 
   static boolean isEventTime(Expression expression) {

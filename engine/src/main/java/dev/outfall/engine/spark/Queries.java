@@ -6,16 +6,27 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.AliasIdentifier;
 import org.apache.spark.sql.catalyst.analysis.NameParameterizedQuery;
+import org.apache.spark.sql.catalyst.analysis.NamedParameter;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DayTimeIntervalType;
@@ -28,10 +39,14 @@ public final class Queries {
    * Parses and analyses a query. Unlike {@code spark.sql}, it never executes a command.
    *
    * @param parameters the values of {@code :name}, which are bound and never parsed
-   * @param streaming false to read {@code STREAM t} as plain {@code t}
+   * @param streamOf gives the name to read in place of {@code STREAM t}, or nothing to leave that
+   *     to Spark
    */
   public static Dataset<Row> analyze(
-      SparkSession spark, String sql, Map<String, String> parameters, boolean streaming)
+      SparkSession spark,
+      String sql,
+      Map<String, String> parameters,
+      Function<String, Optional<String>> streamOf)
       throws AnalysisException {
     LogicalPlan plan = spark.sessionState().sqlParser().parsePlan(sql);
     if (Plans.nodes(plan).stream().anyMatch(Queries::changesSomething)) {
@@ -39,9 +54,7 @@ public final class Queries {
           "only a query can stand here", "write a SELECT; rows are written by sinks");
     }
     plan = Plans.rewrite(plan, Deduplication::ofParsed);
-    if (!streaming) {
-      plan = Plans.rewrite(plan, Queries::withoutStream);
-    }
+    plan = Plans.rewrite(plan, node -> withoutStream(node, streamOf));
     if (!parameters.isEmpty()) {
       List<String> names = List.copyOf(parameters.keySet());
       List<Expression> values =
@@ -52,6 +65,38 @@ public final class Queries {
     }
     LogicalPlan analyzed = Plans.dataset(spark, plan).queryExecution().analyzed();
     return Plans.dataset(spark, Plans.rewrite(analyzed, Deduplication::ofAnalyzed));
+  }
+
+  /**
+   * Parses an expression over one row, to be analysed where it is used.
+   *
+   * @param parameters as for {@link #analyze}
+   */
+  public static Column expression(SparkSession spark, String sql, Map<String, String> parameters)
+      throws AnalysisException {
+    Expression parsed = spark.sessionState().sqlParser().parseExpression(sql);
+    if (Plans.parts(parsed)
+        .anyMatch(part -> part instanceof SubqueryExpression || part instanceof WindowExpression)) {
+      throw new RefusedException(
+          "only the row's own values can be used here",
+          "compute the rest in the query, as a column");
+    }
+    return ExpressionUtils.column(
+        Plans.replace(
+            parsed,
+            part ->
+                part instanceof NamedParameter parameter
+                    ? Optional.ofNullable(parameters.get(parameter.name()))
+                        .<Expression>map(value -> Literal.create(value, DataTypes.StringType))
+                    : Optional.empty()));
+  }
+
+  /** Returns the names of the views through which an analysed query reads. */
+  public static Set<String> viewsIn(Dataset<Row> query) {
+    return Plans.allNodes(query.queryExecution().analyzed()).stream()
+        .filter(View.class::isInstance)
+        .map(view -> ((View) view).desc().identifier().table())
+        .collect(Collectors.toSet());
   }
 
   /** Reads an interval of days or less, such as {@code INTERVAL 10 SECONDS}. */
@@ -93,9 +138,20 @@ public final class Queries {
             .matches(".*Statement|InsertIntoDir|CompoundBody|.*ExecuteImmediate|Call");
   }
 
-  private static LogicalPlan withoutStream(LogicalPlan node) {
-    return node instanceof UnresolvedRelation relation
-        ? relation.copy(relation.multipartIdentifier(), relation.options(), false)
-        : node;
+  private static LogicalPlan withoutStream(
+      LogicalPlan node, Function<String, Optional<String>> streamOf) {
+    if (!(node instanceof UnresolvedRelation relation)
+        || !relation.isStreaming()
+        || relation.multipartIdentifier().size() > 1) {
+      return node;
+    }
+    return streamOf
+        .apply(relation.multipartIdentifier().head())
+        .<LogicalPlan>map(
+            name ->
+                new SubqueryAlias(
+                    new AliasIdentifier(relation.multipartIdentifier().head()),
+                    relation.copy(Plans.seq(List.of(name)), relation.options(), false)))
+        .orElse(node);
   }
 }

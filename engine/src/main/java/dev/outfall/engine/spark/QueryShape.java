@@ -29,6 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.streaming.InternalOutputModes;
+import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
 
 /** What the planner needs to know of a streaming query. */
@@ -124,7 +125,22 @@ public final class QueryShape {
       throw new RefusedException(
           random.get().prettyName()
               + "() feeds a stateful operator, and would give it other values after a crash",
-          "compute it afterwards, in an outer query");
+          "compute it afterwards, in an outer query; or before, in a streaming table");
+    }
+    Optional<Expression> collated =
+        Plans.list(
+                operator instanceof Aggregate aggregate
+                    ? aggregate.groupingExpressions()
+                    : operator.expressions())
+            .stream()
+            .filter(key -> !UnsafeRowUtils.isBinaryStable(key.dataType()))
+            .findFirst();
+    if (collated.isPresent()) {
+      throw new RefusedException(
+          "state cannot be kept by "
+              + StateLayout.spell(collated.get())
+              + ", which has a collation",
+          "use lower(...) in place of COLLATE");
     }
     if (mode != OutputMode.APPEND
         && Plans.distinctBy(operator).isPresent()
@@ -137,9 +153,7 @@ public final class QueryShape {
 
   private static boolean changesOnReplay(Expression part) {
     // Spark fixes current_timestamp() for a batch, but not now() or current_time().
-    return part instanceof Now
-        || part instanceof CurrentTime
-        || (!part.deterministic() && part.children().forall(Expression::deterministic));
+    return part instanceof Now || part instanceof CurrentTime || Plans.isRandom(part);
   }
 
   /** Tells whether a node hands on its one input's rows as they are. */
@@ -170,6 +184,8 @@ public final class QueryShape {
       case "GlobalLimit", "LocalLimit" -> "LIMIT";
       case "Sort" -> "ORDER BY";
       case "Generate" -> "explode";
+      case "Window" -> "function with OVER";
+      case "UnionLoop", "WithCTE" -> "recursive query";
       default -> node.nodeName().toUpperCase(Locale.ROOT);
     };
   }

@@ -2,7 +2,9 @@ package dev.outfall.engine.spark;
 
 import java.io.StringWriter;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.json.JSONOptions;
 import org.apache.spark.sql.catalyst.json.JacksonGenerator;
@@ -20,12 +22,12 @@ public final class RowJson {
           "timestampNTZFormat",
           "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
 
-  private final int width;
+  private final StructType columns;
   private final StringWriter text = new StringWriter();
   private final JacksonGenerator generator;
 
   public RowJson(StructType columns) {
-    width = columns.size();
+    this.columns = columns;
     generator =
         new JacksonGenerator(
             columns,
@@ -38,12 +40,21 @@ public final class RowJson {
 
   /** Spells a row that is in binary form. */
   public String of(byte[] encoded) {
-    UnsafeRow row = new UnsafeRow(width);
+    UnsafeRow row = new UnsafeRow(columns.size());
     row.pointTo(encoded, encoded.length);
     return of(row);
   }
 
-  String of(InternalRow row) {
+  /** Spells a row that has further columns after its own. */
+  String ofStart(InternalRow row) {
+    return of(
+        new GenericInternalRow(
+            IntStream.range(0, columns.size())
+                .mapToObj(i -> row.isNullAt(i) ? null : row.get(i, columns.apply(i).dataType()))
+                .toArray()));
+  }
+
+  private String of(InternalRow row) {
     text.getBuffer().setLength(0);
     generator.write(row);
     generator.flush();

@@ -20,7 +20,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -218,19 +217,12 @@ public final class SliceRows {
           String position = row.getString(columns.size());
           throw new BadRowException(
               "column '" + columns.apply(column).name() + "' is NOT NULL, but has no value",
-              json.of(withoutPosition(row)),
+              json.ofStart(row),
               position,
               null);
         }
       }
       return row;
-    }
-
-    private InternalRow withoutPosition(InternalRow row) {
-      return new GenericInternalRow(
-          IntStream.range(0, columns.size())
-              .mapToObj(i -> row.isNullAt(i) ? null : row.get(i, columns.apply(i).dataType()))
-              .toArray());
     }
   }
 }

@@ -1,12 +1,14 @@
 package dev.outfall.engine.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Records;
 import dev.outfall.engine.storage.Storage;
 import java.io.IOException;
@@ -30,7 +32,36 @@ public record Status(
     @Nullable Instant heartbeatAt,
     boolean running,
     List<SourceStatus> sources,
+    List<TableStatus> tables,
     List<SinkStatus> sinks) {
+  /**
+   * A streaming table or materialized view.
+   *
+   * @param rows how many it holds
+   * @param written the rows that were added to it or removed from it
+   * @param rejected the rows that its expectations dropped
+   */
+  public record TableStatus(
+      String name,
+      String kind,
+      SinkState state,
+      long rows,
+      long written,
+      long rejected,
+      List<ExpectationStatus> expectations,
+      @Nullable RefreshStatus refresh,
+      @Nullable String lastError) {}
+
+  /** The new rows that met an expectation, and those that did not. */
+  public record ExpectationStatus(String name, String onViolation, long passed, long failed) {}
+
+  /** A view's last refresh that found anything to do. */
+  public record RefreshStatus(boolean incremental, String reason, Instant at) {
+    RefreshStatus(RefreshWay way, Instant at) {
+      this(way.incremental(), way.reason(), at);
+    }
+  }
+
   /**
    * The counts of the flow that has read furthest.
    *
@@ -61,6 +92,8 @@ public record Status(
       long pending,
       long late,
       @Nullable Long oldestPendingSeconds,
+      List<ExpectationStatus> expectations,
+      @Nullable RefreshStatus refresh,
       @Nullable String lastError) {}
 
   /** Reads the status from the storage, also while a run is changing it. */
@@ -78,21 +111,58 @@ public record Status(
         .pipeline()
         .sinks()
         .forEach(sink -> names.put(sink.name().key(), sink.name().value()));
+    List<TableDefinition> tables = declarations.pipeline().tables();
     outboxes.stream()
+        .filter(
+            outbox ->
+                !outbox.folder().sink().contains(Hidden.SEPARATOR)
+                    && tables.stream()
+                        .noneMatch(table -> table.name().key().equals(outbox.folder().sink())))
         .filter(
             outbox -> outbox.backlog().rows() > 0 || !declarations.pipeline().problems().isEmpty())
         .forEach(outbox -> names.putIfAbsent(outbox.folder().sink(), outbox.folder().sink()));
     List<SinkStatus> sinks = new ArrayList<>();
     for (Map.Entry<String, String> name : names.entrySet()) {
-      List<Outbox> own =
-          outboxes.stream().filter(outbox -> outbox.folder().sink().equals(name.getKey())).toList();
-      sinks.add(sink(name.getValue(), name.getKey(), own, heartbeat, declarations));
+      sinks.add(
+          sink(
+              name.getValue(),
+              name.getKey(),
+              Lineage.of(name.getKey(), outboxes),
+              heartbeat,
+              declarations));
     }
     return new Status(
         heartbeat.map(Heartbeat::at).orElse(null),
         heartbeat.filter(Heartbeat::isAlive).isPresent(),
         sources,
+        tables.stream()
+            .map(table -> table(table, Lineage.of(table.name().key(), outboxes), heartbeat))
+            .toList(),
         sinks);
+  }
+
+  private static TableStatus table(
+      TableDefinition table, Lineage flows, Optional<Heartbeat> heartbeat) {
+    String key = table.name().key();
+    return new TableStatus(
+        table.name().value(),
+        table.viewQuery().isPresent() ? "materialized view" : "streaming table",
+        state(heartbeat, key),
+        flows.own().stream().mapToLong(outbox -> outbox.cursor().standing()).sum(),
+        flows.own().stream().mapToLong(outbox -> outbox.cursor().committed()).sum(),
+        flows.rejected(),
+        flows.expectations(),
+        flows.refresh(),
+        error(heartbeat, key));
+  }
+
+  private static SinkState state(Optional<Heartbeat> heartbeat, String key) {
+    return heartbeat
+        .flatMap(
+            beat ->
+                Optional.ofNullable(beat.states().get(key))
+                    .filter(last -> beat.isAlive() || last == SinkState.FAILED))
+        .orElse(SinkState.IDLE);
   }
 
   private static SourceStatus source(
@@ -120,17 +190,18 @@ public record Status(
   private static SinkStatus sink(
       String name,
       String key,
-      List<Outbox> outboxes,
+      Lineage flows,
       Optional<Heartbeat> heartbeat,
       Declarations declarations)
       throws IOException {
+    List<Outbox> outboxes = flows.own();
     long committed = 0;
-    long rejected = 0;
+    long rejected = flows.rejected();
     long pending = 0;
     Long oldest = null;
     for (Outbox outbox : outboxes) {
       committed += outbox.cursor().committed();
-      rejected += outbox.cursor().rejected();
+
       pending += outbox.backlog().rows();
       // A live run may have delivered and pruned it since.
       Optional<Manifest> next =
@@ -144,13 +215,6 @@ public record Status(
                 Duration.between(next.get().sealedAt(), Instant.now()).toSeconds());
       }
     }
-    SinkState state =
-        heartbeat
-            .flatMap(
-                beat ->
-                    Optional.ofNullable(beat.states().get(key))
-                        .filter(last -> beat.isAlive() || last == SinkState.FAILED))
-            .orElse(SinkState.IDLE);
     Guarantee guarantee =
         heartbeat
             .map(beat -> beat.guarantees().get(key))
@@ -159,7 +223,7 @@ public record Status(
     return new SinkStatus(
         name,
         guarantee,
-        state,
+        state(heartbeat, key),
         committed + pending + rejected,
         committed + pending,
         rejected,
@@ -170,6 +234,8 @@ public record Status(
             .mapToLong(Manifest::totalLate)
             .sum(),
         oldest,
+        flows.expectations(),
+        flows.refresh(),
         error(heartbeat, key));
   }
 

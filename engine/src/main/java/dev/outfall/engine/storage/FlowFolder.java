@@ -2,8 +2,11 @@ package dev.outfall.engine.storage;
 
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.table.StoredTable;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where one flow of one sink keeps its state. The names are in lower case. */
@@ -30,6 +33,43 @@ public record FlowFolder(String sink, String flow, Location root) implements Ser
   /** Tells the tasks of a real-time flow, wherever they run, that the run is ending. */
   public Location stopping() {
     return root.resolve("stopping");
+  }
+
+  /**
+   * Marks a flow that has had a full refresh, with which the user took over whatever its
+   * destination held.
+   */
+  public Location refreshed() {
+    return root.resolve("refreshed");
+  }
+
+  public boolean wasRefreshed() {
+    try {
+      return refreshed().exists();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns, by table, the version up to which a sink with {@code snapshot = false} skips. */
+  public Optional<Map<String, StoredTable.Version>> start() throws IOException {
+    return Records.read(root.resolve("start.json"), Start.class).map(Start::tables);
+  }
+
+  public void saveStart(Map<String, StoredTable.Version> tables) throws IOException {
+    root.resolve("start.json").replace(Records.encode(new Start(tables)));
+  }
+
+  private record Start(Map<String, StoredTable.Version> tables) {}
+
+  /** Removes all but the cursor. It can be repeated after a crash. */
+  public void forget() throws IOException {
+    for (Location.Entry entry : root.list()) {
+      if (!root.resolve(entry.name()).equals(cursor())) {
+        root.resolve(entry.name()).delete();
+      }
+    }
+    refreshed().createIfAbsent(new byte[0]);
   }
 
   public Location checkpoint() {

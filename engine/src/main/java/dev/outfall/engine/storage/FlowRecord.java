@@ -7,16 +7,25 @@ import java.util.List;
  * What a flow's checkpoint was made for.
  *
  * @param generation tells this checkpoint's receipts from those of any other
+ * @param kind what the flow does with its input, in words that change when it could not go on
+ * @param realTime whether it last ran in real time
  * @param inputs in the order of the checkpoint's positions
  * @param statefulOperators described well enough to tell when their stored state no longer fits
  * @param stateFeeders a hash of the steps before them, which a replay must not find changed
  */
 public record FlowRecord(
     long generation,
+    String kind,
+    boolean realTime,
     List<Input> inputs,
     List<String> statefulOperators,
     int stateFeeders,
     Output output) {
+  /**
+   * The kind of a flow that passes on a table's changes, and so knows each row that it replaces.
+   */
+  public static final String CHANGES = "a table's changes";
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
   /** One use of a source in the flow's query. */

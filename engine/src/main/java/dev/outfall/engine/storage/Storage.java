@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -28,9 +29,23 @@ public final class Storage {
   private record SourceRecord(String identity, String columns) {}
 
   private final Location root;
+  private final Predicate<String> isForgotten;
 
   public Storage(Path folder) {
-    this.root = LocalLocation.of(folder);
+    this(LocalLocation.of(folder), name -> false);
+  }
+
+  private Storage(Location root, Predicate<String> isForgotten) {
+    this.root = root;
+    this.isForgotten = isForgotten;
+  }
+
+  /**
+   * Returns the storage as it would be if some sources, tables and sinks had never run. It is only
+   * for planning.
+   */
+  public Storage without(Predicate<String> names) {
+    return new Storage(root, names);
   }
 
   /**
@@ -101,8 +116,32 @@ public final class Storage {
     return root.resolve("heartbeat.json");
   }
 
+  /** Holds a full refresh from when it is decided until all that it covers is reset. */
+  public Location fullRefresh() {
+    return root.resolve("refresh.json");
+  }
+
   public Location home(String sink) {
-    return sinkFolder(sink).resolve("home");
+    return root.resolve("sinks/" + FlowId.escape(sink) + "/home");
+  }
+
+  public Location table(String name) {
+    return root.resolve("tables/" + FlowId.escape(name));
+  }
+
+  /** Returns the names of the tables that exist. */
+  public List<String> tables() throws IOException {
+    return names(root.resolve("tables"));
+  }
+
+  /** Removes a table and its flows. It can be repeated after a crash. */
+  public void dropTable(String name) throws IOException {
+    sinkFolder(name).delete();
+    table(name).delete();
+  }
+
+  public void forgetColumns(String source) throws IOException {
+    sourceFile(source).delete();
   }
 
   public FlowFolder flow(String sink, String flow) {
@@ -130,10 +169,14 @@ public final class Storage {
   }
 
   private Location sinkFolder(String sink) {
-    return root.resolve("sinks/" + FlowId.escape(sink));
+    return of(sink).resolve("sinks/" + FlowId.escape(sink));
+  }
+
+  private Location of(String name) {
+    return isForgotten.test(name) ? root.resolve("nowhere") : root;
   }
 
   private Location sourceFile(String source) {
-    return root.resolve("sources/" + FlowId.escape(source) + ".json");
+    return of(source).resolve("sources/" + FlowId.escape(source) + ".json");
   }
 }

@@ -40,21 +40,33 @@ record Contents(SparkSession spark, ReadBack destination, StructType columns, Li
     }
   }
 
-  Summary summarize() throws Exception {
+  /** Sums up every row, or only those that stand. */
+  Summary summarize(boolean onlyStanding) throws Exception {
     CollectionAccumulator<Summary> unreadable = spark.sparkContext().collectionAccumulator();
+    JavaRDD<HashedRow> all = rows(Set.of(), new Unreadable(unreadable));
     Summary read =
-        rows(Set.of(), new Unreadable(unreadable))
+        (onlyStanding ? standing(all) : all.map(HashedRow::hash))
             .mapPartitions(
                 rows -> {
                   long count = 0;
                   long digest = 0;
                   for (; rows.hasNext(); count++) {
-                    digest += rows.next().hash();
+                    digest += rows.next();
                   }
                   return List.of(new Summary(count, digest, 0, List.of())).iterator();
                 })
             .fold(Summary.NONE, Summary::plus);
     return unreadable.value().stream().reduce(read, Summary::plus);
+  }
+
+  /** Tells whether some of its rows are versions that later ones have replaced. */
+  boolean hasVersions() {
+    return !key.isEmpty() && destination.keepsVersions();
+  }
+
+  /** Returns the hashes of those of its rows that no later one has replaced. */
+  JavaRDD<Long> standing(JavaRDD<HashedRow> rows) {
+    return hasVersions() ? HashedRow.lastOfEachKey(rows) : rows.map(HashedRow::hash);
   }
 
   /** Returns the readable rows, spelling out those with the wanted hashes. */
@@ -69,7 +81,7 @@ record Contents(SparkSession spark, ReadBack destination, StructType columns, Li
         SliceRows.of(spark, destination.readBack(), type, observer).frame(spark, type),
         () -> {
           RowHashing hashing = new RowHashing(type, keyColumns, wanted);
-          return row -> hashing.of(row.values(), row::bytes);
+          return row -> hashing.of(row.values(), false, row::bytes);
         });
   }
 

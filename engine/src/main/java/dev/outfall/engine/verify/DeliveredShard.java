@@ -1,6 +1,7 @@
 package dev.outfall.engine.verify;
 
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.DeadLetters;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
@@ -27,6 +28,9 @@ record DeliveredShard(FlowFolder folder, long batch, Manifest.Shard shard, Struc
   static Optional<List<DeliveredShard>> all(List<Outbox> outboxes) throws IOException {
     List<DeliveredShard> shards = new ArrayList<>();
     for (Outbox outbox : outboxes) {
+      if (outbox.cursor().start() == Cursor.Start.KEPT) {
+        return Optional.empty();
+      }
       long last = outbox.cursor().batch();
       long first = outbox.retained(last).filter(Manifest::replaces).isPresent() ? last : 0;
       for (long batch = first; batch <= last; batch++) {
@@ -56,7 +60,10 @@ record DeliveredShard(FlowFolder folder, long batch, Manifest.Shard shard, Struc
         .mapToObj(
             ordinal -> {
               try {
-                return hashing.of(reader.row(ordinal), () -> reader.copy(ordinal));
+                return hashing.of(
+                    reader.row(ordinal),
+                    ordinal < shard.file().deletes(),
+                    () -> reader.copy(ordinal));
               } catch (IOException e) {
                 throw new UncheckedIOException(e);
               }

@@ -31,10 +31,11 @@ record Difference(
         JavaSparkContext.fromSparkContext(spark.sparkContext())
             .parallelize(shards.get(), Math.max(1, shards.get().size()));
     List<String> key = contents.key();
+    JavaRDD<HashedRow> sent = delivered.flatMap(shard -> shard.rows(key, Set.of()));
     JavaRDD<Tuple2<Long, Long>> signed =
-        standing(delivered.flatMap(shard -> shard.rows(key, Set.of())), key)
+        (key.isEmpty() ? sent.map(HashedRow::hash) : HashedRow.lastOfEachKey(sent))
             .map(hash -> new Tuple2<>(hash, 1L))
-            .union(standing(contents.rows(Set.of()), key).map(hash -> new Tuple2<>(hash, -1L)));
+            .union(contents.standing(contents.rows(Set.of())).map(hash -> new Tuple2<>(hash, -1L)));
     Dataset<Row> balances =
         spark
             .createDataset(signed.rdd(), Encoders.tuple(Encoders.LONG(), Encoders.LONG()))
@@ -63,17 +64,6 @@ record Difference(
     } finally {
       balances.unpersist();
     }
-  }
-
-  /** Returns the hashes of all rows, or with a key those of each key's last row. */
-  private static JavaRDD<Long> standing(JavaRDD<HashedRow> rows, List<String> key) {
-    if (key.isEmpty()) {
-      return rows.map(HashedRow::hash);
-    }
-    return rows.zipWithIndex()
-        .mapToPair(row -> new Tuple2<>(row._1().key(), new Tuple2<>(row._2(), row._1().hash())))
-        .reduceByKey((one, other) -> one._1() > other._1() ? one : other)
-        .map(last -> last._2()._2());
   }
 
   private static Set<Long> samples(Dataset<Row> balances) {

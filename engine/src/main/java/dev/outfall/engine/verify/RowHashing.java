@@ -23,11 +23,15 @@ final class RowHashing {
     this.wanted = wanted;
   }
 
-  HashedRow of(Values row, Callable<byte[]> encoded) {
+  HashedRow of(Values row, boolean deleted, Callable<byte[]> encoded) {
     long hash = whole.hash(row);
     long keyHash = key.hash(row);
     try {
-      return new HashedRow(hash, keyHash, wanted.contains(hash) ? json.of(encoded.call()) : null);
+      return new HashedRow(
+          hash,
+          keyHash,
+          deleted,
+          !deleted && wanted.contains(hash) ? json.of(encoded.call()) : null);
     } catch (Exception e) {
       throw Failure.unchecked(e);
     }

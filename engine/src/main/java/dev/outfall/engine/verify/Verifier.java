@@ -11,6 +11,7 @@ import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.storage.FlowRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,24 @@ public final class Verifier {
 
     long sum(ToLongFunction<Cursor> count) {
       return outboxes.stream().map(Outbox::cursor).mapToLong(count).sum();
+    }
+
+    /**
+     * Tells whether the digest is of each key's last row, as it is when every replaced row was
+     * known.
+     */
+    boolean knowsReplacedRows() throws IOException {
+      for (Outbox outbox : outboxes) {
+        if (outbox
+                .folder()
+                .record()
+                .filter(flow -> flow.kind().equals(FlowRecord.CHANGES))
+                .isEmpty()
+            || outbox.folder().start().isPresent()) {
+          return false;
+        }
+      }
+      return sum(Cursor::rejected) == 0;
     }
 
     List<String> upsertKey() {
@@ -80,6 +99,24 @@ public final class Verifier {
     if (all.sum(Cursor::unsealed) > 0) {
       return Verdict.unknown(
           name, own.expected(), "rows that were sent in real time have no digest", false);
+    }
+    if (all.outboxes().stream()
+        .anyMatch(outbox -> outbox.cursor().start() == Cursor.Start.UNCOUNTED)) {
+      return Verdict.unknown(
+          name,
+          own.expected(),
+          "a full refresh kept rows of which this storage has no digest",
+          false);
+    }
+    if (all.outboxes().stream()
+        .anyMatch(
+            outbox ->
+                outbox.cursor().start() == Cursor.Start.STALE && outbox.cursor().batch() < 0)) {
+      return Verdict.unknown(
+          name,
+          own.expected(),
+          "a full refresh has yet to replace its rows: run the pipeline, then verify again",
+          false);
     }
     try (Sink sink = own.factory().create(all.columns())) {
       if (!(sink instanceof ReadBack readable)) {
@@ -154,7 +191,8 @@ public final class Verifier {
 
   private Verdict compare(String name, Subject subject, Contents contents) throws Exception {
     long expected = subject.expected();
-    Contents.Summary found = contents.summarize();
+    boolean exactDigest = contents.key().isEmpty() || subject.knowsReplacedRows();
+    Contents.Summary found = contents.summarize(exactDigest);
     if (found.rows() == expected
         && found.unreadable() == 0
         && found.digest() == subject.sum(Cursor::digest)) {
@@ -171,7 +209,10 @@ public final class Verifier {
     if (exact.isPresent()) {
       Difference difference = exact.get();
       if (upserts && difference.missing() + difference.unexpected() + found.unreadable() == 0) {
-        return Verdict.ok(name, total, "the last row of each key was compared");
+        return Verdict.ok(
+            name,
+            contents.hasVersions() ? contents.summarize(true).rows() : total,
+            "the last row of each key was compared");
       }
       List<String> unexpected =
           Stream.concat(found.unreadableSamples().stream(), difference.unexpectedRows().stream())
@@ -189,7 +230,7 @@ public final class Verifier {
           null,
           false);
     }
-    if (upserts) {
+    if (!exactDigest) {
       return Verdict.unknown(
           name,
           expected,

@@ -48,4 +48,14 @@ class SecretsTest {
                 .mask("(pasword =\n 'a''b', passengers = 3, token = '${T}', url = 'x://u:pw@h"))
         .isEqualTo("(pasword =\n '****', passengers = 3, token = '${T}', url = 'x://u:**@h");
   }
+
+  @Test
+  void theNameOfAKeyIsNoSecret() {
+    Secrets secrets = new Secrets();
+    secrets.add(
+        "Endpoint=sb://hub/;SharedAccessKeyName=orders;SharedAccessKey=c2VjcmV0",
+        Option.Secrecy.CREDENTIALS_INSIDE);
+
+    assertThat(secrets.hide("sink 'orders': c2VjcmV0")).isEqualTo("sink 'orders': ***");
+  }
 }

@@ -56,6 +56,14 @@ public final class TextTable {
         .collect(Collectors.joining());
   }
 
+  /** Returns those of some tables that have rows, plain and with an empty line between them. */
+  public static String stack(TextTable... tables) {
+    return Arrays.stream(tables)
+        .filter(table -> table.lines.size() > 1)
+        .map(TextTable::plain)
+        .collect(Collectors.joining("\n"));
+  }
+
   /** Returns the columns in a frame. Every line ends in a line break. */
   public String framed() {
     String rule =

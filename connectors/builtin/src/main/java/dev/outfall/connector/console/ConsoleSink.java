@@ -3,6 +3,7 @@ package dev.outfall.connector.console;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Receipt;
@@ -21,7 +22,8 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 
 /** Prints one table for each batch. A terminal keeps no receipt, so a crash can repeat a table. */
-record ConsoleSink(String name, Sampler sampler, Consumer<String> console) implements BatchSink {
+record ConsoleSink(String name, Sampler sampler, Consumer<String> console)
+    implements BatchSink, Clearable {
   private static final Set<Kind> NUMBERS =
       EnumSet.of(Kind.BYTE, Kind.SHORT, Kind.INT, Kind.LONG, Kind.FLOAT, Kind.DOUBLE, Kind.DECIMAL);
 
@@ -37,6 +39,11 @@ record ConsoleSink(String name, Sampler sampler, Consumer<String> console) imple
 
   @Override
   public void prepare(FlowId flow) {}
+
+  @Override
+  public void clear() {
+    // What was printed is not kept anywhere.
+  }
 
   @Override
   public BatchTransaction begin(FlowId flow) {

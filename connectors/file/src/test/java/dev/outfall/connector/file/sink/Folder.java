@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.AvroValues;
 import dev.outfall.testkit.SinkFixture;
@@ -97,6 +98,11 @@ record Folder(Path root, String format) implements SinkFixture {
   @Override
   public Optional<String> unacceptableText() {
     return Optional.of("CAST(X'FF' AS STRING)");
+  }
+
+  @Override
+  public Set<Mode> refusedModes() {
+    return format.equals("csv") ? Set.of(Mode.DEBEZIUM) : Set.of();
   }
 
   @Override

@@ -75,6 +75,11 @@ public final class Cluster implements Serializable {
     return Optional.ofNullable(settings.get(name)).map(String::strip);
   }
 
+  /** Names one of its topics, as the target of a sink. */
+  public String describe(String topic) {
+    return "topic '" + topic + "' of " + this;
+  }
+
   /** Returns how long to wait for a broker that does not answer. */
   public Duration patience() {
     long request = setting(REQUEST_LIMIT).map(Long::parseLong).orElse(0L);

@@ -101,6 +101,11 @@ final class Failures {
         || cause instanceof UnsupportedForMessageFormatException
         || cause instanceof UnsupportedCompressionTypeException) {
       return new RefusedException(cluster + " refused: " + reason, null, error);
+    } else if (reason.contains("No serviceName defined")) {
+      return new RefusedException(
+          "cannot log in to " + cluster + " with Kerberos, which is the default: " + reason,
+          "set 'kafka.sasl.mechanism', or 'kafka.sasl.kerberos.service.name' for Kerberos",
+          error);
     } else if (reason.contains("transaction timeout is larger than")) {
       return new RefusedException(
           cluster + " does not allow so long a transaction",

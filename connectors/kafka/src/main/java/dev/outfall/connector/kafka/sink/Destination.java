@@ -66,7 +66,7 @@ record Destination(
     String topics = topic == null ? "the topics in column 'topic'" : "topic '" + topic + "'";
     Terms terms =
         Terms.of(
-                topics + " of " + cluster,
+                topic == null ? topics + " of " + cluster : cluster.describe(topic),
                 transactional ? Guarantee.EXACTLY_ONCE : Guarantee.AT_LEAST_ONCE)
             .withHowToReset(
                 topic == null || !cluster.service().describesTopics()

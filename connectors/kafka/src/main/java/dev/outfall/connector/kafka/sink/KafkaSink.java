@@ -134,6 +134,11 @@ final class KafkaSink implements LiveSink, ReadBack, Clearable {
   }
 
   @Override
+  public boolean keepsVersions() {
+    return true;
+  }
+
+  @Override
   public Optional<String> whyIncomplete() throws IOException, InterruptedException {
     if (destination.topic() == null) {
       return Optional.of("its rows name their own topics, of which no list is kept");

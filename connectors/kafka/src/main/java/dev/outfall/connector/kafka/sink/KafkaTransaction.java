@@ -1,5 +1,6 @@
 package dev.outfall.connector.kafka.sink;
 
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
 import dev.outfall.api.sink.Receipt;
@@ -11,8 +12,11 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,10 +120,26 @@ final class KafkaTransaction implements ShardTransaction {
       } else if (destination.isReserved(topic)) {
         throw new UnencodableException("topic", "names a topic of receipts, or of Kafka itself");
       }
-      Target target = lane.target(topic);
+      Target target = target(topic);
       outlet = new Outlet(destination, new RecordEncoder(layout, topic, earlierKeys), lane, target);
       outlets.put(topic, outlet);
     }
     return outlet;
+  }
+
+  private Target target(String topic) throws InterruptedException, UnencodableException {
+    try {
+      return lane.target(topic);
+    } catch (RefusedException e) {
+      // Kafka takes '.' and '_' for the same, and so refuses a name for what another topic is
+      // called.
+      if (destination.topic() == null
+          && Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+              .anyMatch(InvalidTopicException.class::isInstance)) {
+        throw new UnencodableException(
+            "topic", "names no topic that can be made: " + e.getMessage());
+      }
+      throw e;
+    }
   }
 }

@@ -42,6 +42,11 @@ public final class KafkaSource implements LiveSource {
   }
 
   @Override
+  public boolean reads(String target) {
+    return topics.stream().map(cluster::describe).anyMatch(target::equals);
+  }
+
+  @Override
   public StructType inferColumns() {
     return columns;
   }

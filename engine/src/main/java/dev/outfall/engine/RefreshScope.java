@@ -1,0 +1,160 @@
+package dev.outfall.engine;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.Spelling;
+import dev.outfall.api.sink.Clearable;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Cursor;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.plan.PlannedTable;
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.FlowRecord;
+import dev.outfall.engine.storage.Hidden;
+import dev.outfall.engine.storage.Output;
+import dev.outfall.engine.table.PipelineTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Works out what a full refresh covers, and refuses one that leaves a choice open. It changes
+ * nothing.
+ */
+record RefreshScope(Engine engine, FullRefresh request) {
+  private static final String RESET_ALLOWED = "pipelines.reset.allowed";
+
+  /**
+   * Decides.
+   *
+   * @param unfinished what an interrupted full refresh covered
+   */
+  Reset decide(Reset unfinished) throws IOException {
+    Predicate<String> isNamed =
+        owner ->
+            request.names().isEmpty() || request.names().stream().anyMatch(owner::equalsIgnoreCase);
+    // What is stored may be just what no longer fits. Only a source's inferred columns are needed
+    // to find the graph.
+    Set<String> sources =
+        engine.pipeline().sources().stream()
+            .map(source -> source.name().key())
+            .collect(Collectors.toSet());
+    Plan graph =
+        engine.plan(
+            name ->
+                !sources.contains(name)
+                    || isNamed.test(Hidden.owner(name))
+                    || unfinished.owners().contains(name));
+    Set<String> known = new TreeSet<>(sources);
+    graph.targets().forEach(target -> known.add(target.factory().owner()));
+    for (String name : request.names()) {
+      if (!known.contains(name.toLowerCase(Locale.ROOT))) {
+        throw new RefusedException(
+            "cannot refresh '" + name + "', which is no source, table, materialized view or sink",
+            Spelling.hint(name, known));
+      }
+    }
+    Set<String> owners = new TreeSet<>(unfinished.owners());
+    known.stream().filter(isNamed).forEach(owners::add);
+    for (PlannedSink target : graph.targets()) {
+      if (target.flows().stream()
+          .flatMap(
+              flow ->
+                  Stream.concat(
+                      flow.upstream().stream(), flow.inputs().stream().map(PlannedSource::key)))
+          .map(Hidden::owner)
+          .anyMatch(owners::contains)) {
+        owners.add(target.factory().owner());
+      }
+    }
+    Plan plan = engine.plan(name -> owners.contains(Hidden.owner(name)));
+    plan.tables().stream()
+        .map(PlannedTable::table)
+        .filter(table -> owners.contains(table.name()))
+        .forEach(RefreshScope::checkAllowed);
+    return new Reset(
+        List.copyOf(owners),
+        cleared(
+            plan,
+            plan.sinks().stream().filter(sink -> owners.contains(sink.factory().key())).toList()));
+  }
+
+  private static void checkAllowed(PipelineTable table) {
+    if ("false".equalsIgnoreCase(table.layout().properties().get(RESET_ALLOWED))) {
+      throw new RefusedException(
+          "a full refresh would empty '"
+              + table.name()
+              + "', which has "
+              + RESET_ALLOWED
+              + " = false",
+          "name only what comes after it, or remove the property");
+    }
+  }
+
+  private List<String> cleared(Plan plan, List<PlannedSink> sinks) {
+    List<String> undecided = new ArrayList<>();
+    for (PlannedSink planned : sinks) {
+      try (Sink sink = planned.factory().create(planned.columns())) {
+        if (!leavesEarlierRows(plan, planned, sink)) {
+          continue;
+        }
+        undecided.add(planned.factory().key());
+        if (request.earlierRows().equals(Optional.of(FullRefresh.EarlierRows.CLEAR))
+            && !(sink instanceof Clearable)) {
+          throw new RefusedException(
+              "the " + planned.factory().connector() + " connector cannot remove rows",
+              "run with --sinks keep");
+        }
+      } catch (Exception e) {
+        throw Failure.explain(planned.factory().subject(), e);
+      }
+    }
+    if (!undecided.isEmpty() && request.earlierRows().isEmpty()) {
+      throw new RefusedException(
+          "a full refresh sends every row again, and earlier rows are in: "
+              + String.join(", ", undecided),
+          "add --sinks clear to empty those destinations first, or --sinks keep to add to what they"
+              + " hold");
+    }
+    return request.earlierRows().equals(Optional.of(FullRefresh.EarlierRows.CLEAR))
+        ? undecided
+        : List.of();
+  }
+
+  /** Tells whether a sink has delivered rows that its new batches would not replace. */
+  private boolean leavesEarlierRows(Plan plan, PlannedSink planned, Sink sink) throws Exception {
+    Output now = planned.flows().get(0).output();
+    boolean replaces = now.mode() == Mode.UPSERT || now.mode() == Mode.OVERWRITE;
+    for (FlowFolder flow : engine.storage().flows(planned.factory().key())) {
+      Cursor cursor = Outbox.cursor(flow);
+      boolean sameShape =
+          flow.record()
+              .map(FlowRecord::output)
+              .map(then -> then.mode() == now.mode() && then.key().equals(now.key()))
+              .orElse(true);
+      if ((cursor.committed() > 0 || cursor.standing() > 0) && !(replaces && sameShape)) {
+        return true;
+      }
+    }
+    for (PlannedFlow flow : planned.flows()) {
+      if (!replaces
+          && Outbox.cursor(flow.folder())
+              .isUnawareOf(sink.receipts(flow.folder().id(plan.name())))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,112 @@
+package dev.outfall.engine;
+
+import dev.outfall.api.sink.Clearable;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Sink;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.Cursor;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Hidden;
+import dev.outfall.engine.storage.Records;
+import dev.outfall.engine.storage.Storage;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A full refresh that has been decided. It is stored first, and each of its steps can be repeated,
+ * so a run that finds it finishes it.
+ *
+ * @param owners the sources, tables and sinks that start again
+ * @param cleared the sinks whose destinations are emptied
+ */
+record Reset(List<String> owners, List<String> cleared) {
+  static final Reset NONE = new Reset(List.of(), List.of());
+
+  static Reset unfinished(Storage storage) throws IOException {
+    return Records.read(storage.fullRefresh(), Reset.class).orElse(NONE);
+  }
+
+  void save(Storage storage) throws IOException {
+    storage.fullRefresh().replace(Records.encode(this));
+  }
+
+  boolean covers(String name) {
+    return owners.contains(Hidden.owner(name));
+  }
+
+  void carryOut(Engine engine) throws IOException {
+    Storage storage = engine.storage();
+    Plan plan = engine.plan(this::covers);
+    Set<String> tables = new TreeSet<>(storage.tables());
+    plan.tables().forEach(table -> tables.add(table.table().name()));
+    for (String table : tables) {
+      if (covers(table)) {
+        storage.dropTable(table);
+      }
+    }
+    for (String owner : owners) {
+      storage.forgetColumns(owner);
+    }
+    for (PlannedSink sink : plan.sinks()) {
+      if (covers(sink.factory().key())) {
+        try {
+          reset(sink, plan.name(), storage);
+        } catch (Exception e) {
+          throw Failure.explain(sink.factory().subject(), e);
+        }
+      }
+    }
+    storage.fullRefresh().delete();
+  }
+
+  /**
+   * The new generation goes on from whatever receipts the destination holds, so a writer of the old
+   * one is still found out.
+   */
+  private void reset(PlannedSink planned, String pipeline, Storage storage) throws Exception {
+    String name = planned.factory().key();
+    Set<FlowFolder> flows = new LinkedHashSet<>(storage.flows(name));
+    planned.flows().forEach(flow -> flows.add(storage.flow(name, flow.folder().flow())));
+    try (Sink sink = planned.factory().create(planned.columns())) {
+      for (FlowFolder flow : flows) {
+        sink.fence(flow.id(pipeline));
+      }
+      if (cleared.contains(name) && sink instanceof Clearable destination) {
+        destination.clear();
+      }
+      for (FlowFolder flow : flows) {
+        flow.cursor()
+            .replace(
+                Records.encode(
+                    next(planned, Outbox.cursor(flow), sink.receipts(flow.id(pipeline)))));
+        flow.forget();
+      }
+    }
+  }
+
+  private Cursor next(PlannedSink sink, Cursor old, Map<Integer, Receipt> found) {
+    if (cleared.contains(sink.factory().key())) {
+      return Cursor.anew(Cursor.Start.NOTHING, found);
+    }
+    if (sink.factory().mode() == Mode.UPSERT || sink.factory().mode() == Mode.OVERWRITE) {
+      return Cursor.anew(Cursor.Start.STALE, found);
+    }
+    boolean isEmpty =
+        found.isEmpty()
+            && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
+    return isEmpty
+            || (old.standing() + old.unsealed() == 0
+                && !old.isUnawareOf(found)
+                && old.start() == Cursor.Start.NOTHING)
+        ? Cursor.anew(Cursor.Start.NOTHING, found)
+        : old.kept(found);
+  }
+}

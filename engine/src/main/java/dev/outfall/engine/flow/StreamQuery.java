@@ -1,0 +1,136 @@
+package dev.outfall.engine.flow;
+
+import dev.outfall.api.sink.ShardSink;
+import dev.outfall.engine.RunContext;
+import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.Work;
+import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.spark.Frames;
+import dev.outfall.engine.spark.LateRows;
+import dev.outfall.engine.spark.StreamInput;
+import dev.outfall.engine.spark.StreamInputs;
+import dev.outfall.engine.spark.TableQuery;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
+
+/** One start of a flow's streaming query, which seals each of its batches on the query's thread. */
+final class StreamQuery implements StreamInput.Opener {
+  private static final Duration STOP_CHECK = Duration.ofMillis(50);
+
+  private final Station station;
+  private final Sealer sealer;
+  private final Work.Stream work;
+  private final PlannedFlow flow;
+  private final RunContext run;
+  private final Pace pace;
+  private final LateRows late;
+  private final List<FeedInput> inputs = new ArrayList<>();
+
+  /** The versions of the tables that the batch in hand is joined with. */
+  private volatile Round lookups;
+
+  StreamQuery(Station station, Sealer sealer, Work.Stream work, boolean follows)
+      throws IOException {
+    this.station = station;
+    this.sealer = sealer;
+    this.work = work;
+    this.flow = station.flow();
+    this.run = station.run();
+    this.pace = new Pace(station, follows, sealer.owesReplay());
+    this.late = new LateRows(run.spark());
+    this.lookups =
+        new Round(pace.rebuildsState() ? station.outbox().last().orElseThrow().tables() : Map.of());
+  }
+
+  /** Runs until the input ends or the flow is stopped. */
+  void run() throws Exception {
+    if (!station.isRealTime()) {
+      run(new ShardSealing(station));
+    } else if (station.await(station::sinkIsReady)) {
+      // Rows in real time pass the courier by, so they have waited for it to check the destination.
+      try (ShardSink live = (ShardSink) station.sink().factory().create(station.sink().columns())) {
+        BatchWriter sending = new LiveSending(flow, station.sink(), live, run, sealer.generation());
+        run(
+            (rows, batch) ->
+                (station.outbox().owesSweep() ? new ShardSealing(station) : sending)
+                    .write(rows, batch));
+      }
+    }
+  }
+
+  private void run(BatchWriter writer)
+      throws IOException, TimeoutException, StreamingQueryException {
+    Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
+    try (Closeable unused = StreamInputs.serve(run.spark(), this)) {
+      StreamingQuery query =
+          late.watch(new TableQuery(work.query()).lookingUp(table -> lookups.rows(flow, table)))
+              .writeStream()
+              .option("checkpointLocation", checkpoint.path())
+              .outputMode(flow.output().outputMode().toString())
+              .trigger(
+                  pace.follows()
+                      ? Trigger.ProcessingTime(
+                          station.sink().factory().trigger().interval().toMillis())
+                      : Trigger.AvailableNow())
+              .foreachBatch(
+                  (VoidFunction2<Dataset<Row>, Long>) (rows, batch) -> seal(writer, rows, batch))
+              .start();
+      try {
+        while (!station.isStopping() && !query.awaitTermination(STOP_CHECK.toMillis())) {
+          // Spark offers no way to wait for the query and for our own signal together.
+        }
+        pace.end();
+        // A batch that was just sealed is spared a replay if it reaches the checkpoint.
+        for (int i = 0;
+            i < 100 && checkpoint.lastCommitted() < pace.lastToFinish() && query.isActive();
+            i++) {
+          query.awaitTermination(STOP_CHECK.toMillis());
+        }
+      } finally {
+        query.stop();
+      }
+    }
+  }
+
+  @Override
+  public StreamInput open(int index, String source) {
+    if (index != inputs.size() || !flow.inputs().get(index).key().equals(source)) {
+      throw new AssertionError("Cannot match Spark's input to the plan: " + index + " " + source);
+    }
+    inputs.add(new FeedInput(station, index, pace));
+    return inputs.get(index);
+  }
+
+  private void seal(BatchWriter writer, Dataset<Row> rows, long batch) throws IOException {
+    if (batch <= station.outbox().lastBatch()) {
+      if (pace.rebuildsState()) {
+        Frames.drain(rows);
+      }
+      pace.replayed();
+    } else {
+      late.startBatch();
+      sealer.seal(writer, rows, this::origin);
+    }
+    lookups = new Round();
+  }
+
+  private Sealer.Origin origin(Consumer<String> deadLetters) {
+    return new Sealer.Origin(
+        inputs.stream().map(input -> input.finishBatch(deadLetters)).toList(),
+        lookups.versions(flow),
+        null,
+        late.finishBatch());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.outfall.engine.spark;
+
+import dev.outfall.api.model.Expectation;
+import org.apache.spark.sql.Column;
+
+/**
+ * An expectation that is ready to be evaluated.
+ *
+ * @param reason what is said of a row that does not meet it
+ * @param hint what to do when such a row stops the run
+ */
+public record Check(
+    String name, Column condition, Expectation.Action action, String reason, String hint) {
+  public static Check of(Expectation expectation, Column condition) {
+    return new Check(
+        expectation.name().value(),
+        condition,
+        expectation.action(),
+        "it fails the expectation '" + expectation.name() + "'",
+        "nothing is lost: mend the row or the query, or write ON VIOLATION DROP ROW, and run"
+            + " again");
+  }
+}
