@@ -199,4 +199,34 @@ class CommandsTest {
         .content(UTF_8)
         .isEqualTo(Invocation.of("connectors", "--markdown").exits(0).out());
   }
+
+  @Test
+  void theLibraryExampleShowsHowItsViewRefreshesAndCanStartAgain() throws IOException {
+    Path example = Path.of(System.getProperty("outfall.checkout"), "examples/library");
+    pipeline(Files.readString(example.resolve("pipeline.sql")));
+    Path changes = Files.createDirectory(folder.resolve("changes"));
+    Files.copy(example.resolve("changes/monday.json"), changes.resolve("monday.json"));
+    assertThat(Invocation.of("validate", folder).exits(0).out())
+        .contains(
+            "on_loan (refresh is incremental: merges the changes into its groups; after a delete",
+            "  -> branches (");
+    Invocation.of("run", folder).exits(0);
+
+    Files.copy(example.resolve("later/tuesday.json"), changes.resolve("tuesday.json"));
+    assertThat(Invocation.of("run", folder).exits(0).out())
+        .containsPattern("on_loan +1 +3 +0 +incremental: recomputes only the groups that changed");
+    assertThat(Invocation.of("status", folder).exits(0).out())
+        .containsPattern("not_overdue +on_loan +2 +1 +keep");
+
+    Files.delete(changes.resolve("tuesday.json"));
+    assertThat(Invocation.of("run", folder, "--sinks", "keep").exits(2).err())
+        .contains("--full-refresh");
+    Invocation.of("run", folder, "--full-refresh", "loans,shown", "--sinks", "keep").exits(0);
+    assertThat(
+            Invocation.of("sql", folder, "SELECT sum(books) AS n FROM branches", "--json")
+                .exits(0)
+                .out())
+        .isEqualTo("{\"n\":3}\n");
+    Invocation.of("run", "--full-refresh", folder).exits(0);
+  }
 }

@@ -159,4 +159,32 @@ class KafkaToKafkaTest {
       assertThat(running.stop().refused()).contains("no longer holds batch");
     }
   }
+
+  @Test
+  void aTopicNameThatCollidesIsABadRowAndALoopIsRefused() throws Exception {
+    send(0, "{\"id\":1}", "{\"id\":2}");
+    String kafka = "connector = 'kafka', brokers = '" + server.brokers() + "'";
+    String source = "CREATE SOURCE s (id INT) WITH (%s, topic = '%s');".formatted(kafka, in);
+    assertThat(
+            pipeline
+                .sql(
+                    source + "CREATE SINK back FROM s WITH (%s, topic = '%s')".formatted(kafka, in))
+                .run()
+                .refused())
+        .contains("would read the rows again");
+
+    pipeline
+        .sql(
+            source
+                + "CREATE SINK spread AS SELECT id, concat('%s', IF(id = 1, '_', '.'), 'a') AS topic FROM s WITH (%s, on_error = 'dead_letter')"
+                    .formatted(out, kafka))
+        .run()
+        .succeeded();
+
+    assertThat(server.kcat().values(out + "_a")).containsExactly("{\"id\":1}");
+    assertThat(pipeline.lines("SELECT reason FROM dead_letters"))
+        .singleElement()
+        .asString()
+        .contains("collides");
+  }
 }
