@@ -80,7 +80,7 @@ class TablesTest {
   @Test
   void aContinuousRunNeverMixesTwoMomentsAndKeepsWhatAWaitingSinkNeeds() throws Exception {
     pipeline
-        .set("ROWS", 400)
+        .set("ROWS", 1)
         .sql(
             GRAPH
                 + """
@@ -90,7 +90,9 @@ class TablesTest {
                 """
                 + KEYED.replace("type =", "trigger = '1 hour', type ="));
 
-    try (TestPipeline.Running running = pipeline.start()) {
+    pipeline.run().succeeded();
+
+    try (TestPipeline.Running running = pipeline.set("ROWS", 400).start()) {
       await()
           .atMost(Duration.ofMinutes(2))
           .pollInterval(Duration.ofMillis(500))
@@ -102,7 +104,7 @@ class TablesTest {
       running.stop().succeeded();
     }
     assertThat(pipeline.lines("SELECT direct <=> summed FROM seen"))
-        .hasSizeGreaterThan(1)
+        .hasSizeGreaterThan(2)
         .containsOnly("true");
     assertThat(pipeline.lines("SELECT sum(total) FROM keyed")).doesNotContain("79795");
 
@@ -175,5 +177,33 @@ class TablesTest {
     assertThat(pipeline.run().succeeded().warnings())
         .anyMatch(warning -> warning.contains("interrupted full refresh"));
     assertThat(pipeline.lines("SELECT * FROM keyed")).containsExactly("0|0");
+  }
+
+  @Test
+  void aNewViewWaitsForItsTableAndALaterTriggerSeesNewFiles() throws Exception {
+    pipeline.write("side/1.txt", "a\n");
+    pipeline
+        .set("ROWS", 20)
+        .sql(
+            GRAPH
+                + """
+                CREATE MATERIALIZED VIEW mean AS SELECT 190 div count(*) AS n FROM t;
+                CREATE SINK seen FROM mean WITH (connector = 'memory', force_append_only = true, snapshot = false);
+                CREATE MATERIALIZED VIEW lines WITH (trigger = '200 ms') AS SELECT * FROM text.`%s`;
+                """
+                    .formatted(pipeline.folder().resolve("side")));
+
+    try (TestPipeline.Running running = pipeline.start()) {
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> running.outcome().isDone() || pipeline.status("seen").committed() > 0);
+      pipeline.write("side/2.txt", "b\n");
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> running.outcome().isDone() || pipeline.table("lines").rows() == 2);
+      running.stop().succeeded();
+    }
+
+    assertThat(pipeline.lines("SELECT * FROM seen")).containsExactly("10");
   }
 }

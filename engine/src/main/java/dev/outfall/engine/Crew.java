@@ -237,13 +237,16 @@ final class Crew {
           || (run.continuous() && !run.board().failures().isEmpty())) {
         stopAll();
       }
+      Future<?> job =
+          running.stream().filter(Future::isDone).findFirst().orElse(running.getFirst());
       try {
-        running.getFirst().get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
-        running.removeFirst();
+        job.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        running.remove(job);
       } catch (TimeoutException e) {
         // Still working.
       } catch (ExecutionException e) {
-        run.board().failed(running.removeFirst(), List.of(), Failure.of(e));
+        running.remove(job);
+        run.board().failed(job, List.of(), Failure.of(e));
         stopAll();
       }
     }

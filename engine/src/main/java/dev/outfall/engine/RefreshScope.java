@@ -4,10 +4,12 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
@@ -22,12 +24,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Works out what a full refresh covers, and refuses one that leaves a choice open. It changes
@@ -84,11 +89,7 @@ record RefreshScope(Engine engine, FullRefresh request) {
         .map(PlannedTable::table)
         .filter(table -> owners.contains(table.name()))
         .forEach(RefreshScope::checkAllowed);
-    return new Reset(
-        List.copyOf(owners),
-        cleared(
-            plan,
-            plan.sinks().stream().filter(sink -> owners.contains(sink.factory().key())).toList()));
+    return new Reset(List.copyOf(owners), choices(plan, owners, unfinished));
   }
 
   private static void checkAllowed(PipelineTable table) {
@@ -103,34 +104,91 @@ record RefreshScope(Engine engine, FullRefresh request) {
     }
   }
 
-  private List<String> cleared(Plan plan, List<PlannedSink> sinks) {
+  private Map<String, FullRefresh.EarlierRows> choices(
+      Plan plan, Set<String> owners, Reset unfinished) {
+    Map<String, FullRefresh.EarlierRows> choices = new TreeMap<>();
     List<String> undecided = new ArrayList<>();
-    for (PlannedSink planned : sinks) {
+    for (PlannedSink planned : plan.sinks()) {
+      String name = planned.factory().key();
+      if (!owners.contains(name)) {
+        continue;
+      }
       try (Sink sink = planned.factory().create(planned.columns())) {
-        if (!leavesEarlierRows(plan, planned, sink)) {
-          continue;
-        }
-        undecided.add(planned.factory().key());
-        if (request.earlierRows().equals(Optional.of(FullRefresh.EarlierRows.CLEAR))
-            && !(sink instanceof Clearable)) {
-          throw new RefusedException(
-              "the " + planned.factory().connector() + " connector cannot remove rows",
-              "run with --sinks keep");
+        List<String> neighbours =
+            plan.sinks().stream()
+                .filter(
+                    other ->
+                        sink instanceof ReadBack
+                            && other.terms().target().equals(planned.terms().target()))
+                .map(other -> other.factory().key())
+                .filter(other -> !other.equals(name))
+                .toList();
+        if (unfinished.choices().containsKey(name)
+            || !neighbours.isEmpty()
+            || leavesEarlierRows(plan, planned, sink)) {
+          Optional<FullRefresh.EarlierRows> choice =
+              request.earlierRows().or(() -> Optional.ofNullable(unfinished.choices().get(name)));
+          choice.ifPresentOrElse(chosen -> choices.put(name, chosen), () -> undecided.add(name));
+          choice.ifPresent(
+              chosen ->
+                  check(
+                      chosen,
+                      planned,
+                      sink,
+                      neighbours.stream().filter(other -> !owners.contains(other)).toList()));
         }
       } catch (Exception e) {
         throw Failure.explain(planned.factory().subject(), e);
       }
     }
-    if (!undecided.isEmpty() && request.earlierRows().isEmpty()) {
+    if (!undecided.isEmpty()) {
       throw new RefusedException(
           "a full refresh sends every row again, and earlier rows are in: "
               + String.join(", ", undecided),
           "add --sinks clear to empty those destinations first, or --sinks keep to add to what they"
               + " hold");
     }
-    return request.earlierRows().equals(Optional.of(FullRefresh.EarlierRows.CLEAR))
-        ? undecided
-        : List.of();
+    return choices;
+  }
+
+  /**
+   * Refuses a choice that a sink cannot honour.
+   *
+   * @param others sinks that write to the same target, and do not start again
+   */
+  private static void check(
+      FullRefresh.EarlierRows choice, PlannedSink planned, Sink sink, List<String> others) {
+    if (choice == FullRefresh.EarlierRows.KEEP) {
+      if (planned.factory().mode() == Mode.OVERWRITE) {
+        throw new RefusedException(
+            "an overwrite cannot keep the earlier rows",
+            "run with --sinks clear, or give it another target");
+      }
+    } else if (!(sink instanceof Clearable)) {
+      throw new RefusedException(
+          "the " + planned.factory().connector() + " connector cannot remove rows",
+          "run with --sinks keep; to start with none, first " + planned.terms().howToReset());
+    } else if (!others.isEmpty()) {
+      throw new RefusedException(
+          "clearing "
+              + planned.terms().target()
+              + " would also remove the rows of: "
+              + String.join(", ", others),
+          "name those too, or run with --sinks keep");
+    }
+  }
+
+  /**
+   * Tells whether the rows that a flow has sealed can be read in other columns, as they must be to
+   * find their keys.
+   */
+  private static boolean canBeReadAs(FlowFolder flow, StructType columns) throws IOException {
+    try {
+      StructType unused = Columns.merge(Columns.sealedBy(List.of(Outbox.open(flow))), columns);
+      return true;
+    } catch (RefusedException e) {
+      return false;
+    }
   }
 
   /** Tells whether a sink has delivered rows that its new batches would not replace. */
@@ -144,7 +202,10 @@ record RefreshScope(Engine engine, FullRefresh request) {
               .map(FlowRecord::output)
               .map(then -> then.mode() == now.mode() && then.key().equals(now.key()))
               .orElse(true);
-      if ((cursor.committed() > 0 || cursor.standing() > 0) && !(replaces && sameShape)) {
+      if ((cursor.committed() > 0 || cursor.standing() > 0)
+          && !(replaces
+              && sameShape
+              && (now.mode() == Mode.OVERWRITE || canBeReadAs(flow, planned.columns())))) {
         return true;
       }
     }

@@ -25,10 +25,10 @@ import java.util.TreeSet;
  * so a run that finds it finishes it.
  *
  * @param owners the sources, tables and sinks that start again
- * @param cleared the sinks whose destinations are emptied
+ * @param choices by sink, what becomes of earlier rows that its new batches would not replace
  */
-record Reset(List<String> owners, List<String> cleared) {
-  static final Reset NONE = new Reset(List.of(), List.of());
+record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) {
+  static final Reset NONE = new Reset(List.of(), Map.of());
 
   static Reset unfinished(Storage storage) throws IOException {
     return Records.read(storage.fullRefresh(), Reset.class).orElse(NONE);
@@ -79,25 +79,33 @@ record Reset(List<String> owners, List<String> cleared) {
       for (FlowFolder flow : flows) {
         sink.fence(flow.id(pipeline));
       }
-      if (cleared.contains(name) && sink instanceof Clearable destination) {
+      if (choices.get(name) == FullRefresh.EarlierRows.CLEAR
+          && sink instanceof Clearable destination) {
         destination.clear();
       }
       for (FlowFolder flow : flows) {
-        flow.cursor()
-            .replace(
-                Records.encode(
-                    next(planned, Outbox.cursor(flow), sink.receipts(flow.id(pipeline)))));
-        flow.forget();
+        Cursor next = next(planned, Outbox.cursor(flow), sink.receipts(flow.id(pipeline)));
+        boolean hasLeft =
+            planned.flows().stream()
+                .noneMatch(current -> current.folder().flow().equals(flow.flow()));
+        if (hasLeft
+            && (next.start() == Cursor.Start.STALE || next.start() == Cursor.Start.NOTHING)) {
+          flow.root().delete();
+        } else {
+          flow.cursor().replace(Records.encode(next));
+          flow.forget();
+        }
       }
     }
   }
 
   private Cursor next(PlannedSink sink, Cursor old, Map<Integer, Receipt> found) {
-    if (cleared.contains(sink.factory().key())) {
+    FullRefresh.EarlierRows choice = choices.get(sink.factory().key());
+    if (choice == FullRefresh.EarlierRows.CLEAR) {
       return Cursor.anew(Cursor.Start.NOTHING, found);
     }
     if (sink.factory().mode() == Mode.UPSERT || sink.factory().mode() == Mode.OVERWRITE) {
-      return Cursor.anew(Cursor.Start.STALE, found);
+      return Cursor.anew(choice == null ? Cursor.Start.STALE : Cursor.Start.UNCOUNTED, found);
     }
     boolean isEmpty =
         found.isEmpty()

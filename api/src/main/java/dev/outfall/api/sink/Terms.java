@@ -13,8 +13,8 @@ import java.util.Optional;
  *     writer needs only one open file
  * @param orderedBy rows that agree in these columns, none of them null, share a lane and so keep
  *     their order
- * @param howToReset how a user removes the rows and their receipts, to finish the sentence "to
- *     start again, ..."
+ * @param howToReset how a user removes the rows and their receipts, for a sink that is not {@link
+ *     Clearable}; it finishes the sentence "to start with none, first ..."
  */
 public record Terms(
     String target,

@@ -3,6 +3,7 @@ package dev.outfall.engine.flow;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.table.StoredTable;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Role;
 import dev.outfall.engine.plan.SinkFactory;
@@ -13,6 +14,7 @@ import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Output;
 import dev.outfall.engine.table.KeyedChanges;
 import dev.outfall.engine.table.PipelineTable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +46,19 @@ final class ChangeReading {
     while (station.awaitRoom(
         output.mode() == Mode.OVERWRITE ? Station.ANY_BATCH : sink.maxBacklog())) {
       StoredTable.Version now = table.latest();
-      sealUpTo(now);
+      try {
+        sealUpTo(now);
+      } catch (Exception e) {
+        if (Failure.cause(e, FileNotFoundException.class).isPresent()) {
+          throw new RefusedException(
+              "the changes of '"
+                  + Hidden.owner(table.name())
+                  + "' that it has yet to get are no longer kept",
+              "run with --full-refresh " + sink.name(),
+              e);
+        }
+        throw e;
+      }
       station.progressed();
       if (!follows
           || !station.pause(sink.trigger().interval())

@@ -6,6 +6,7 @@ import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
+import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.plan.Work;
 import java.time.Duration;
 import java.util.List;
@@ -84,21 +85,32 @@ public final class FlowRunner {
     return view != null;
   }
 
-  /** Refreshes a view if it is due, and returns false once it has ended. */
-  boolean takeTurn(Round round) throws InterruptedException {
-    boolean goesOn = !station.isStopping() && !readiness.cannotStart(flow);
-    if (goesOn && readiness.mayStart(flow) && station.sinkIsReady()) {
-      ViewRefresh refresh = requireNonNull(view);
-      goesOn =
-          station.awaitDelivery()
-              && (!refresh.isDue(round) || attempt(() -> refresh.refresh(round)))
-              && reachReaders()
-              && run.continuous();
-    }
-    if (!goesOn) {
+  SinkFactory target() {
+    return station.sink().factory();
+  }
+
+  /** Tells whether a view has ended, and ends one whose inputs never will be ready. */
+  boolean hasEnded() {
+    if (readiness.cannotStart(flow)) {
       stop();
     }
-    return goesOn;
+    return station.isStopping();
+  }
+
+  /** Refreshes a view if its inputs are ready and have changed. */
+  Refresher.Turn takeTurn(Round round) throws InterruptedException {
+    if (!readiness.mayStart(flow) || !station.sinkIsReady()) {
+      return Refresher.Turn.NOT_READY;
+    }
+    ViewRefresh refresh = requireNonNull(view);
+    boolean isDue = refresh.isDue(round);
+    if (!(station.awaitDelivery()
+        && (!isDue || attempt(() -> refresh.refresh(round)))
+        && reachReaders()
+        && run.continuous())) {
+      stop();
+    }
+    return isDue ? Refresher.Turn.REFRESHED : Refresher.Turn.UNCHANGED;
   }
 
   private boolean catchUp() throws InterruptedException {

@@ -20,7 +20,6 @@ public final class Readiness {
   public Readiness(Plan plan, boolean continuous) {
     plan.tables()
         .forEach(table -> table.writer().flows().forEach(flow -> awaited.add(flow.folder())));
-    // A join with a table, or a backfill from one, is not done again when more rows come.
     catchingUp =
         !continuous
             ? plan.targets().stream()
@@ -29,13 +28,19 @@ public final class Readiness {
             : plan.withUpstream(
                 plan.targets().stream()
                     .flatMap(target -> target.flows().stream())
-                    .filter(
-                        flow ->
-                            flow.work() instanceof Work.Stream
-                                || flow.work() instanceof Work.Backfill)
+                    .filter(Readiness::needsWholeTables)
                     .flatMap(flow -> flow.tables().stream())
                     .map(PipelineTable::name)
                     .toList());
+  }
+
+  /**
+   * A join with a table, or a backfill from one, is not done again when more rows come. And the
+   * first result of a view, or for a sink, should not be that of tables which are still being
+   * filled.
+   */
+  private static boolean needsWholeTables(PlannedFlow flow) {
+    return flow.work() instanceof Work.Stream || !flow.resumes();
   }
 
   /** Tells whether a flow must first process all the input that is there. */

@@ -72,7 +72,7 @@ final class ShardSealing implements BatchWriter {
       }
       return writeReady(KeyedChanges.events(rows, flow.output().key(), Instant.now()), batch);
     } else if (flow.output().mode() == Mode.UPSERT && station.outbox().owesSweep()) {
-      return holding(reduce(rows), held -> writeReady(withStaleKeys(held), batch));
+      return holding(reduce(rows), held -> sweep(held, batch));
     }
     return writeReady(reduce(rows), batch);
   }
@@ -98,17 +98,37 @@ final class ShardSealing implements BatchWriter {
     return cdc.prune(station.storedRows(), events);
   }
 
-  private Dataset<Row> withStaleKeys(Dataset<Row> rows) {
+  private Written sweep(Dataset<Row> rows, long batch) {
+    Reports reports = new Reports(rows.sparkSession());
+    Written written =
+        writeReady(
+            withStaleKeys(
+                rows,
+                new SourceWatch(sink.factory().name(), true, flow.folder().shards(batch), reports)),
+            batch);
+    long unread =
+        reports.after(Manifest.Input.unread(""), null, warning -> {}, draft -> {}).rejected();
+    if (unread > 0) {
+      station
+          .run()
+          .board()
+          .warn(
+              flow.subject()
+                  + ": "
+                  + unread
+                  + " rows from before the full refresh cannot be read in its present format, so"
+                  + " their keys may stay");
+    }
+    return written;
+  }
+
+  private Dataset<Row> withStaleKeys(Dataset<Row> rows, SourceWatch watch) {
     SparkSession spark = rows.sparkSession();
     try (Sink destination = sink.factory().create(sink.columns())) {
       return destination instanceof ReadBack readable
           ? KeyedChanges.withStale(
               rows,
-              SliceRows.of(
-                      spark,
-                      readable.readBack(),
-                      sink.columns(),
-                      SourceWatch.silent(sink.factory().name(), true))
+              SliceRows.of(spark, readable.readBack(), sink.columns(), watch)
                   .frame(spark, sink.columns()),
               flow.output().key())
           : rows;

@@ -1,8 +1,11 @@
 package dev.outfall.engine.flow;
 
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.model.Expectation;
 import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.outbox.Role;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.ViewInputs;
@@ -10,25 +13,25 @@ import dev.outfall.engine.spark.ViewQuery;
 import dev.outfall.engine.spark.Weighted;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.table.PipelineTable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Brings one view up to a round's versions of its inputs. Its last batch must have been delivered.
  */
 final class ViewRefresh {
-  private static final Logger LOG = LoggerFactory.getLogger(ViewRefresh.class);
+
+  private static final String CHANGES_GONE = "its inputs' changes are no longer kept";
 
   private final Station station;
   private final Sealer sealer;
@@ -36,7 +39,6 @@ final class ViewRefresh {
   private final PlannedFlow flow;
   private final boolean isVolatile;
   private @Nullable Map<String, StoredTable.Version> looked;
-  private Instant lookedAt = Instant.MIN;
 
   ViewRefresh(Station station, Sealer sealer, Work.Refresh work) {
     this.station = station;
@@ -48,15 +50,14 @@ final class ViewRefresh {
 
   /** Tells, cheaply, whether there may be something to do. */
   boolean isDue(Round round) {
-    Duration interval = station.sink().factory().trigger().interval();
-    return !round.start().isBefore(lookedAt.plus(interval))
-        && ((isVolatile && !interval.isZero()) || !round.versions(flow).equals(looked));
+    return (isVolatile && !station.sink().factory().trigger().interval().isZero())
+        || !round.versions(flow).equals(looked);
   }
 
   void refresh(Round round) throws IOException {
     Inputs inputs =
         new Inputs(round, station.outbox().last().map(Manifest::tables).orElse(Map.of()));
-    Optional<String> whyWhole = whyWhole(inputs);
+    Optional<String> whyWhole = whyWhole(inputs).or(() -> lostChanges(inputs));
     if (whyWhole.isPresent()) {
       recompute(inputs, "recomputes it, since " + whyWhole.get());
     } else if (isVolatile
@@ -64,7 +65,6 @@ final class ViewRefresh {
       follow(inputs);
     }
     looked = round.versions(flow);
-    lookedAt = round.start();
   }
 
   private Optional<String> whyWhole(Inputs inputs) {
@@ -78,6 +78,16 @@ final class ViewRefresh {
         .map(table -> "'" + Hidden.owner(table.name()) + "' was made anew");
   }
 
+  /** Old changes are not kept for a view that has been out of the pipeline. */
+  private Optional<String> lostChanges(Inputs inputs) {
+    try {
+      flow.tables().forEach(table -> inputs.changes(table.name()));
+      return Optional.empty();
+    } catch (RefusedException e) {
+      return Optional.of(CHANGES_GONE);
+    }
+  }
+
   private void follow(Inputs inputs) throws IOException {
     if (!work.query().isIncremental()) {
       recompute(inputs, work.query().describe());
@@ -87,27 +97,58 @@ final class ViewRefresh {
     try {
       Optional<ViewQuery.Step> step = work.query().step(inputs, station::storedRows);
       if (step.isPresent()) {
-        seal(step.get().change(), inputs, true, step.get().how());
+        Dataset<Row> net = step.get().change().net(station.sink().columns());
+        // A row that was dropped when it came is not there to be deleted.
+        seal(
+            Role.isIn(net.schema())
+                ? net.where(Role.PUT.isOfRow().or(isKept().orElse(functions.lit(true))))
+                : net,
+            inputs,
+            true,
+            step.get().how());
       }
     } catch (Exception e) {
       // Changes hold rows that are in no version of the view, such as one that came and went, and
       // those may fail.
-      Optional<SparkThrowable> ofRow = Failure.ofValue(e);
-      if (ofRow.isEmpty() || station.outbox().lastBatch() > sealed) {
+      Optional<String> why =
+          Failure.ofValue(e)
+              .map(error -> "its inputs' changes met " + error.getCondition())
+              .or(() -> Failure.cause(e, FileNotFoundException.class).map(unused -> CHANGES_GONE));
+      if (why.isEmpty() || station.outbox().lastBatch() > sealed) {
         throw e;
       }
-      LOG.info("Recomputing {} after {}", flow.subject(), ofRow.get().getCondition());
       station.outbox().recover();
-      recompute(
-          inputs, "recomputes it, since its inputs' changes met " + ofRow.get().getCondition());
+      recompute(inputs, "recomputes it, since " + why.get());
     }
   }
 
   private void recompute(Inputs inputs, String how) throws IOException {
-    seal(station.changeTo(work.query().whole(inputs)), inputs, false, how);
+    StructType columns = station.sink().columns();
+    Dataset<Row> whole = work.query().whole(inputs);
+    // Stored rows that a new expectation drops must be deleted, although the query still gives
+    // them.
+    seal(
+        isKept()
+            .map(
+                kept ->
+                    Weighted.between(station.storedRows().where(kept), whole.to(columns))
+                        .net(columns)
+                        .union(Role.DELETE.of(station.storedRows().where(functions.not(kept)))))
+            .orElseGet(() -> station.changeTo(whole).net(columns)),
+        inputs,
+        false,
+        how);
   }
 
-  private void seal(Weighted change, Inputs inputs, boolean incremental, String how)
+  /** Returns the condition that no expectation drops a row, if any can. */
+  private Optional<Column> isKept() {
+    return station.sink().checks().stream()
+        .filter(check -> check.action() == Expectation.Action.DROP)
+        .map(check -> check.condition().eqNullSafe(true))
+        .reduce(Column::and);
+  }
+
+  private void seal(Dataset<Row> change, Inputs inputs, boolean incremental, String how)
       throws IOException {
     Manifest.Refresh refresh =
         new Manifest.Refresh(
@@ -116,9 +157,7 @@ final class ViewRefresh {
             incremental,
             how,
             inputs.round.start());
-    sealer.seal(
-        change.net(station.sink().columns()),
-        Sealer.Origin.ofTables(inputs.round.versions(flow), refresh));
+    sealer.seal(change, Sealer.Origin.ofTables(inputs.round.versions(flow), refresh));
   }
 
   private final class Inputs implements ViewInputs {

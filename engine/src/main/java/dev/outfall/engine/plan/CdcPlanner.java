@@ -7,6 +7,7 @@ import dev.outfall.api.model.Text;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.engine.spark.Check;
 import dev.outfall.engine.spark.Frames;
+import dev.outfall.engine.spark.TableQuery;
 import dev.outfall.engine.table.AutoCdc;
 import dev.outfall.engine.table.PipelineTable;
 import java.io.IOException;
@@ -18,6 +19,8 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -53,7 +56,21 @@ record CdcPlanner(Graph graph, TableSpec spec) {
                 written.deleteWhen().get(), (rows, condition) -> rows.where(condition));
     AutoCdc cdc;
     try {
-      cdc = rules(written, given);
+      DataType order =
+          sequence
+              .map(
+                  value ->
+                      TableQuery.placeholder(graph.spark(), "rows", given)
+                          .select(value)
+                          .schema()
+                          .apply(0)
+                          .dataType())
+              .orElse(DataTypes.LongType);
+      cdc =
+          rules(
+              written,
+              given,
+              order instanceof StructType fields ? List.of(fields.fieldNames()) : List.of());
     } catch (RefusedException e) {
       return graph.refuse(flow.name(), subject, e.getMessage(), e.hint().orElse(null));
     }
@@ -81,6 +98,7 @@ record CdcPlanner(Graph graph, TableSpec spec) {
         List.of(events.drop(SourceContext.OPERATION, SourceContext.SEQUENCE).columns()),
         false,
         Optional.empty(),
+        List.of(),
         true);
   }
 
@@ -100,8 +118,11 @@ record CdcPlanner(Graph graph, TableSpec spec) {
     Expectation.Action action =
         spec.owner().keepsDeadLetters() ? Expectation.Action.DROP : Expectation.Action.FAIL;
     String hint =
-        "nothing is lost: leave such changes out with a view, or set on_error = 'dead_letter', and"
-            + " run again";
+        "nothing is lost: "
+            + (spec.owner().connector().isPresent()
+                ? "set on_error = 'dead_letter'"
+                : "leave such changes out with FROM (SELECT ... WHERE ...)")
+            + ", and run again";
     List<Check> checks = new ArrayList<>();
     cdc.key()
         .forEach(
@@ -116,11 +137,7 @@ record CdcPlanner(Graph graph, TableSpec spec) {
     if (!cdc.inOrder()) {
       checks.add(
           new Check(
-              "sequence NOT NULL",
-              functions.col(AutoCdc.SEQUENCE).isNotNull(),
-              action,
-              "its SEQUENCE BY is null",
-              hint));
+              "sequence NOT NULL", cdc.hasSequence(), action, "its SEQUENCE BY is null", hint));
     }
     Draft draft =
         new StreamDrafts(graph, state.factory(graph.workspace()))
@@ -130,7 +147,8 @@ record CdcPlanner(Graph graph, TableSpec spec) {
     return stored.isEmpty() ? stored : new ViewPlanner(graph, spec).plan(cdc, stored.get());
   }
 
-  private static AutoCdc rules(FlowDefinition.AutoCdc written, StructType given) {
+  private static AutoCdc rules(
+      FlowDefinition.AutoCdc written, StructType given, List<String> sequence) {
     Columns.carried("", given);
     List<String> key =
         SinkKey.resolve("KEYS", written.keys().stream().map(Text::value).toList(), given);
@@ -154,6 +172,7 @@ record CdcPlanner(Graph graph, TableSpec spec) {
         written
             .history()
             .map(choice -> chosen("TRACK HISTORY", choice, Columns.select(given, columns))),
+        sequence,
         false);
   }
 

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
@@ -40,6 +41,13 @@ import org.apache.spark.sql.types.StructType;
 final class ViewPlanner implements ViewStages.Store {
   /** Changes with the way in which stages are laid out, so that an upgrade builds them anew. */
   private static final int STAGE_FORMAT = 1;
+
+  /**
+   * Spark's parser turns these into that day's constant, which the plan cannot tell from any other.
+   */
+  private static final Pattern RELATIVE_DATE =
+      Pattern.compile(
+          "(?i)\\b(DATE|TIMESTAMP(_[LN]TZ)?)\\s*['\"]\\s*(now|today|yesterday|tomorrow)\\b");
 
   private final Graph graph;
   private final TableSpec spec;
@@ -60,7 +68,16 @@ final class ViewPlanner implements ViewStages.Store {
         query.schema(),
         () -> {
           Dataset<Row> fitted = spec.fit(query);
-          define(texts(sql, query), new TableQuery(query).tables());
+          List<String> texts = texts(sql, query);
+          if (Stream.concat(
+                  texts.stream(),
+                  spec.expectations().stream().map(expectation -> expectation.condition().value()))
+              .anyMatch(RELATIVE_DATE.asPredicate())) {
+            throw new RefusedException(
+                "a date such as DATE 'today' would change without a refresh",
+                "write current_date() or current_timestamp()");
+          }
+          define(texts, new TableQuery(query).tables());
           List<String> key = ViewKey.of(query, table -> graph.table(table).key().columns());
           boolean proven =
               !ViewKey.of(

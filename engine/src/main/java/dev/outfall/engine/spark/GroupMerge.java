@@ -2,6 +2,7 @@ package dev.outfall.engine.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -219,7 +220,11 @@ final class GroupMerge {
               Literal.create(null, result),
               value);
         });
-    if (type.equals(DataTypes.DoubleType)) {
+    if (argument.dataType() instanceof DecimalType decimal
+        && decimal.precision() > MathContext.DECIMAL128.getPrecision()) {
+      // Spark rounds such a number when it negates it.
+      cannotRetract = "a " + call.aggregateFunction().prettyName() + "() of more than 34 digits";
+    } else if (type.equals(DataTypes.DoubleType)) {
       // Subtracting a large value again would not bring back the digits that adding it lost.
       cannotRetract = "a floating-point " + call.aggregateFunction().prettyName() + "()";
     }

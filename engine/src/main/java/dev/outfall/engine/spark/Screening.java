@@ -50,8 +50,7 @@ public final class Screening {
   private final CollectionAccumulator<Tally> tallies;
 
   /**
-   * Prepares to screen rows. Those with a {@link Role} other than a put were judged when they came,
-   * and are not counted.
+   * Prepares to screen rows. Those with a {@link Role} other than a put pass, and are not counted.
    *
    * @param origin the table or sink that dead letters are to name
    */
@@ -186,23 +185,25 @@ public final class Screening {
     }
 
     private boolean passes(InternalRow row) {
-      boolean isNew = row.getBoolean(first + rules.size());
-      count += isNew ? 1 : 0;
+      if (!row.getBoolean(first + rules.size())) {
+        return true;
+      }
+      count++;
       String reasons = "";
       for (int i = 0; i < failed.length; i++) {
         if (!row.getBoolean(first + i)) {
           Rule rule = rules.get(i);
-          failed[i] += isNew ? 1 : 0;
+          failed[i]++;
           if (rule.action() == Expectation.Action.DROP) {
             reasons = reasons.isEmpty() ? rule.reason() : reasons + "; " + rule.reason();
-          } else if (rule.action() == Expectation.Action.FAIL && isNew) {
+          } else if (rule.action() == Expectation.Action.FAIL) {
             throw new RefusedException(
                 "cannot take the row " + DeadLetter.quote(json.ofStart(row)) + ": " + rule.reason(),
                 rule.hint());
           }
         }
       }
-      if (isNew && !reasons.isEmpty()) {
+      if (!reasons.isEmpty()) {
         DeadLetter letter =
             new DeadLetter(origin, reasons, json.ofStart(row), null, Instant.now(), null);
         Failure.outside(() -> letters.add(letter));

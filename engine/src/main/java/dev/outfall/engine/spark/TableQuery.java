@@ -8,7 +8,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.PrunedScan;
@@ -130,6 +132,16 @@ public final class TableQuery {
     return outsideInfluence(plan);
   }
 
+  /** Makes Spark look again for the files that the query reads by their path. */
+  void listFilesAgain() {
+    for (LogicalPlan node : Plans.allNodes(plan)) {
+      if (node instanceof LogicalRelation scan
+          && scan.relation() instanceof HadoopFsRelation files) {
+        files.location().refresh();
+      }
+    }
+  }
+
   /** Names a function that gives another value each time. */
   public Optional<String> randomFunction() {
     return randomFunction(plan);
@@ -140,13 +152,19 @@ public final class TableQuery {
     return nodes.stream()
         .flatMap(Plans::parts)
         .filter(Plans::readsTheClock)
-        .map(part -> part.prettyName() + "()")
+        .map(part -> part instanceof Cast ? "relative date" : part.prettyName() + "()")
         .findFirst()
         .or(
             () ->
                 nodes.stream()
-                    .filter(node -> node instanceof LogicalRelation && table(node).isEmpty())
-                    .map(node -> "files outside the pipeline")
+                    .filter(
+                        node ->
+                            node.children().isEmpty()
+                                && table(node).isEmpty()
+                                && !node.nodeName()
+                                    .matches(
+                                        "LocalRelation|Range|OneRowRelation|CTERelationRef|UnionLoopRef"))
+                    .map(node -> "input from outside the pipeline")
                     .findFirst());
   }
 

@@ -73,6 +73,7 @@ public final class ViewQuery {
   }
 
   public Dataset<Row> whole(ViewInputs inputs) {
+    new TableQuery(spark, input).listFilesAgain();
     return finish(rowsNow(inputs));
   }
 

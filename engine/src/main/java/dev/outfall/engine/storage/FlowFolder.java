@@ -60,6 +60,10 @@ public record FlowFolder(String sink, String flow, Location root) implements Ser
     root.resolve("start.json").replace(Records.encode(new Start(tables)));
   }
 
+  public void forgetStart() throws IOException {
+    root.resolve("start.json").delete();
+  }
+
   private record Start(Map<String, StoredTable.Version> tables) {}
 
   /** Removes all but the cursor. It can be repeated after a crash. */

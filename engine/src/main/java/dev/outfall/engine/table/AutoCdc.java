@@ -25,6 +25,7 @@ import org.apache.spark.sql.functions;
  * @param columns those of the table, the key among them
  * @param tracked the columns whose change starts a new version of a row; without them only the
  *     latest is kept
+ * @param sequence the names of the fields by which changes are ordered, if there are several
  * @param inOrder whether changes are known to come in order, so that a deleted key need not be
  *     remembered
  */
@@ -33,6 +34,7 @@ public record AutoCdc(
     List<String> columns,
     boolean ignoresNulls,
     Optional<List<String>> tracked,
+    List<String> sequence,
     boolean inOrder) {
   public static final String SEQUENCE = "_outfall_sequence";
   public static final String START = "__START_AT";
@@ -110,6 +112,14 @@ public record AutoCdc(
         .select(Frames.columns(columns));
   }
 
+  /** Returns the condition that an event has no null in its sequence. */
+  public Column hasSequence() {
+    Column whole = functions.col(SEQUENCE);
+    return sequence.stream()
+        .map(field -> whole.getField(field).isNotNull())
+        .reduce(whole.isNotNull(), Column::and);
+  }
+
   public List<String> tableKey() {
     return prunes() ? key : Stream.concat(key.stream(), Stream.of(START)).toList();
   }
@@ -120,6 +130,9 @@ public record AutoCdc(
         + (prunes() ? 1 : 2)
         + " by "
         + String.join(", ", key).toLowerCase(Locale.ROOT)
+        + (sequence.isEmpty()
+            ? ""
+            : " in the order of " + String.join(", ", sequence).toLowerCase(Locale.ROOT))
         + (ignoresNulls ? ", ignoring nulls" : "");
   }
 

@@ -8,6 +8,7 @@ import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.Work;
+import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.time.Duration;
@@ -64,9 +65,7 @@ public final class Upkeep implements Courier.Keeper {
             .orElse(atStart);
     Optional<Manifest> last = outbox.last();
     long needed = Long.MAX_VALUE;
-    // A stateless query is never given its last batch's tables again.
-    if (flow.tables().contains(table)
-        && (!(flow.work() instanceof Work.Stream) || !flow.statefulOperators().isEmpty())) {
+    if (flow.tables().contains(table) && readsItAgain(flow, outbox)) {
       needed =
           last.map(manifest -> manifest.tables().get(table.name()))
               .map(StoredTable.Version::number)
@@ -86,5 +85,14 @@ public final class Upkeep implements Courier.Keeper {
       }
     }
     return needed;
+  }
+
+  /** Tells whether a flow will come back to the version of its last batch. */
+  private static boolean readsItAgain(PlannedFlow flow, Outbox outbox) throws IOException {
+    if (flow.work() instanceof Work.Stream) {
+      return !flow.statefulOperators().isEmpty()
+          && new Checkpoint(flow.folder().checkpoint()).lastCommitted() < outbox.lastBatch();
+    }
+    return !(flow.work() instanceof Work.Backfill) || outbox.lastBatch() < 0;
   }
 }

@@ -22,7 +22,7 @@ class DeltaSourceTest extends TableTest {
     return pipeline.sql(
         """
         CREATE SOURCE s %s WITH (connector = 'delta', path = 'table'%s);
-        CREATE SINK out FROM s WITH (connector = 'memory');
+        CREATE SINK out FROM s WITH (connector = 'delta', path = 'out');
         """
             .formatted(columns, options));
   }
@@ -73,7 +73,7 @@ class DeltaSourceTest extends TableTest {
         CREATE SOURCE c WITH (connector = 'delta', path = 'table', start_at = '2024-01-02 00:00:01');
         CREATE SOURCE d (id BIGINT) WITH (connector = 'delta', path = 'later', start_at = 'latest');
         CREATE SINK out AS SELECT 'a' AS name, id FROM a UNION ALL SELECT 'b', id FROM b
-          UNION ALL SELECT 'c', id FROM c UNION ALL SELECT 'd', id FROM d WITH (connector = 'memory');
+          UNION ALL SELECT 'c', id FROM c UNION ALL SELECT 'd', id FROM d WITH (connector = 'delta', path = 'out');
         """);
     assertThat(pipeline.run().succeeded().warnings())
         .anyMatch(text -> text.contains("no Delta table in later"));
@@ -194,7 +194,7 @@ class DeltaSourceTest extends TableTest {
         """
         CREATE SOURCE s WITH (connector = 'delta', path = 'table', read_change_feed = true);
         CREATE SINK out AS SELECT _commit_version, _change_type, id, s.`a b` AS ab FROM s
-          WITH (connector = 'memory');
+          WITH (connector = 'delta', path = 'out');
         """);
     pipeline.run().succeeded();
     spark("DELETE FROM $t WHERE id = 3", "UPDATE $t SET id = 10 WHERE id = 1");

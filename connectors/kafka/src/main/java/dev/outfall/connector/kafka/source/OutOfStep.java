@@ -7,8 +7,7 @@ import org.apache.kafka.common.TopicPartition;
 /** The refusals for topics that no longer fit a source's position. */
 final class OutOfStep {
   private static final String START_ANEW =
-      "give each sink that reads this source a new name, and choose with start_at where it starts;"
-          + " a destination that holds its rows has to be removed or replaced";
+      "run with --full-refresh and the source's name, and choose with start_at where it starts";
 
   private OutOfStep() {}
 

@@ -170,7 +170,7 @@ class KafkaFeedTest {
 
     topic.delete();
     assertThat(refusal(() -> reading.once().advance(position)))
-        .contains("no longer has it", "new name");
+        .contains("no longer has it", "--full-refresh");
     assertThat(refusal(() -> running.advance(position))).contains("no longer has it");
     assertThat(refusal(() -> values(planned))).contains("no longer has it");
 
