@@ -25,7 +25,7 @@ class CommandsTest {
     assertThat(Invocation.of("init", folder).exits(1).err())
         .contains("pipeline.sql already exists");
     assertThat(Invocation.of("validate", folder).exits(0).out())
-        .containsPattern("archive +delta +append +batch +exactly-once +.*out/archive");
+        .containsPattern("archive +delta +append +- +batch +exactly-once +.*out/archive");
     assertThat(Invocation.of("status", folder).exits(0).out()).contains("Never run.");
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("pipeline.sql", "incoming");
 

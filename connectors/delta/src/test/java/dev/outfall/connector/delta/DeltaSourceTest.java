@@ -114,6 +114,7 @@ class DeltaSourceTest extends TableTest {
 
     assertThat(read("(id STRING)", "").run().refused())
         .contains("cannot read column 'id' as STRING", "declare it");
+    LocalLocation.of(pipeline.folder().resolve("out")).delete();
     Outcome outcome = read("(ID BIGINT NOT NULL, absent DATE)", ", on_error = 'dead_letter'").run();
 
     assertThat(outcome.succeeded().warnings())
