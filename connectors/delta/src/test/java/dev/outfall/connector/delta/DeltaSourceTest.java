@@ -8,6 +8,7 @@ import dev.outfall.testkit.Outcome;
 import dev.outfall.testkit.TestPipeline;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
@@ -247,5 +248,30 @@ class DeltaSourceTest extends TableTest {
     }
     assertThat(StartAt.parse("2024-03-31", ZoneOffset.ofHours(2)))
         .contains(new StartAt.Time(Instant.parse("2024-03-30T22:00:00Z")));
+  }
+
+  @Test
+  void theManualsAutoCdcFlowFollowsChangedKeysAndKeysThatOneCommitDeletesAndInserts()
+      throws Exception {
+    String manual =
+        Files.readString(
+            Path.of(System.getProperty("outfall.checkout"), "docs/connectors/delta-source.md"));
+    String flow = manual.substring(manual.indexOf("CREATE SOURCE changes"));
+    pipeline.sql(flow.substring(0, flow.indexOf("```")).replace("lake/customers", "table"));
+    append(
+        "{'id': [1, 2, 3, 4], 'n': ['a', 'b', 'c', 'd']}",
+        "configuration={'delta.enableChangeDataFeed': 'true'}");
+    pipeline.run().succeeded();
+
+    python(
+        """
+        deltalake.DeltaTable(t).merge(pa.table({'id': [1, 2, 3], 'n': ['a', 'B', 'C']}), 't.id = s.id AND t.n = s.n', source_alias='s',
+          target_alias='t').when_not_matched_insert_all().when_not_matched_by_source_delete().execute()
+        deltalake.DeltaTable(t).update({'id': '10'}, predicate='id = 1')
+        """);
+    pipeline.run().succeeded();
+
+    assertThat(pipeline.lines("SELECT * FROM customers"))
+        .containsExactlyInAnyOrder("10|a", "2|B", "3|C");
   }
 }
