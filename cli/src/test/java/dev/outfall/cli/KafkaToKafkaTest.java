@@ -90,8 +90,7 @@ class KafkaToKafkaTest {
             "s|torn", "twice|{\"id\":null,\"half\":\"a\"}", "twice|{\"id\":null,\"half\":\"b\"}");
   }
 
-  @Test
-  void aRowThatIsSentAgainAfterACrashKeepsItsId() throws Exception {
+  private void crashInRealTime() throws Exception {
     send(4, "{\"id\":7}", "{\"id\":7}");
     Run first =
         declare("trigger = 'real_time'")
@@ -102,6 +101,19 @@ class KafkaToKafkaTest {
     awaitRecords(4);
     first.stop();
     crashed.get();
+  }
+
+  @Test
+  void leavingRealTimeAfterACrashWarnsOfRepeats() throws Exception {
+    crashInRealTime();
+
+    assertThat(declare("trigger = '1 second'").run().succeeded().warnings())
+        .anyMatch(warning -> warning.contains("may arrive again"));
+  }
+
+  @Test
+  void aRowThatIsSentAgainAfterACrashKeepsItsId() throws Exception {
+    crashInRealTime();
 
     try (TestPipeline.Running running = pipeline.start()) {
       awaitRecords(8);

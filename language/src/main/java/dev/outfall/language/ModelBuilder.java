@@ -1,6 +1,7 @@
 package dev.outfall.language;
 
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.Expectation;
@@ -27,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.antlr.v4.runtime.Token;
 
 /** Collects the statements of a pipeline's files into the model. */
@@ -69,7 +71,7 @@ final class ModelBuilder {
     if (statement instanceof SourceContext source) {
       addSource(file, source);
     } else if (statement instanceof ViewContext view) {
-      views.add(new ViewDefinition(file.unquoted(view.name()), file.verbatim(view.query())));
+      addView(file, view);
     } else if (statement instanceof SinkContext sink) {
       addSink(file, sink);
     } else if (statement instanceof StreamingTableContext table) {
@@ -93,6 +95,22 @@ final class ModelBuilder {
     } else if (statement instanceof SetContext set) {
       settings.add(new Setting(file.unquoted(set.key()), file.unquoted(set.query())));
     }
+  }
+
+  private void addView(SqlFile file, ViewContext view) {
+    Text query = file.verbatim(view.query());
+    String columns =
+        view.viewHead().viewColumn().stream()
+            .map(column -> Identifiers.quote(file.unquoted(column.name()).value()))
+            .collect(Collectors.joining(", "));
+    views.add(
+        new ViewDefinition(
+            file.unquoted(view.viewHead().name()),
+            columns.isEmpty()
+                ? query
+                : new Text(
+                    "SELECT * FROM (" + query.value() + "\n) AS renamed(" + columns + ")",
+                    query.place())));
   }
 
   private void addSource(SqlFile file, SourceContext source) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -60,8 +61,16 @@ final class StatementParser {
           "CREATE FLOW name AS INSERT [ONCE] INTO target BY NAME query");
 
   /** What users bring from other tools, and would otherwise get a puzzling syntax error for. */
-  private static final List<String> UNSUPPORTED =
-      List.of("APPLY AS TRUNCATE", "SOURCE IF NOT EXISTS", "SINK IF NOT EXISTS");
+  private static final Map<String, String> UNSUPPORTED =
+      new TreeMap<>(
+          Map.of(
+              "APPLY AS TRUNCATE", "remove the clause, and answer a truncate with a full refresh",
+              "APPLY CHANGES INTO", AUTO_CDC_SHAPE,
+              "CLUSTER BY AUTO", "name the columns in brackets",
+              "PRIVATE STREAMING", "remove PRIVATE: no table is published to a catalog",
+              "PRIVATE MATERIALIZED", "remove PRIVATE: no view is published to a catalog",
+              "SOURCE IF NOT EXISTS", "remove IF NOT EXISTS",
+              "SINK IF NOT EXISTS", "remove IF NOT EXISTS"));
 
   private final SqlFile file;
   private final List<Token> tokens;
@@ -137,7 +146,7 @@ final class StatementParser {
 
   private Optional<Diagnostic> unsupported() {
     List<String> words = tokens.stream().map(SqlFile::word).toList();
-    for (String phrase : UNSUPPORTED) {
+    for (String phrase : UNSUPPORTED.keySet()) {
       List<String> parts = List.of(phrase.split(" ", -1));
       int at = Collections.indexOfSubList(words, parts);
       if (at >= 0) {
@@ -145,7 +154,7 @@ final class StatementParser {
             new Diagnostic(
                 file.place(tokens.get(at), tokens.get(at + parts.size() - 1)),
                 phrase + " is not supported",
-                null));
+                UNSUPPORTED.get(phrase)));
       }
     }
     return Optional.empty();

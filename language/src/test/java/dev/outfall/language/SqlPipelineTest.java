@@ -141,6 +141,7 @@ class SqlPipelineTest {
             p.sql:4:18: error: a quoted string cannot stand here: expected a name
               hint: put a name in `backticks`; double quotes make a string
             p.sql:5:8: error: SOURCE IF NOT EXISTS is not supported
+              hint: remove IF NOT EXISTS
             p.sql:6:25: error: the statement does not end before the next CREATE
               hint: add ';' here
             p.sql:7:20: error: the statement ends too soon: expected 'WITH'

@@ -65,8 +65,11 @@ public record BadRows(
               + reason,
           isTable
               ? "mend the value in the query, and run with --full-refresh " + sink
-              : "the batch is kept: change the destination to take it, or set on_error ="
-                  + " 'dead_letter' on the sink, and run again");
+              : "the batch is kept: "
+                  + (key.stream().map(BadRows::nullKey).anyMatch(reason::equals)
+                      ? ""
+                      : "change the destination to take it, or ")
+                  + "set on_error = 'dead_letter' on the sink, and run again");
     }
     return new DeadLetter(sink, secrets.hide(reason), record, null, Instant.now(), row);
   }

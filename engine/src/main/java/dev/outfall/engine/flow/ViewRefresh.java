@@ -70,7 +70,8 @@ final class ViewRefresh {
   private Optional<String> whyWhole(Inputs inputs) {
     Manifest.Refresh last = station.outbox().last().map(Manifest::refresh).orElse(null);
     if (last == null || !last.definition().equals(work.definition())) {
-      return Optional.of(last == null ? "it is new" : "its query or its inputs' columns changed");
+      return Optional.of(
+          last == null ? Manifest.Refresh.FIRST : "its query or its inputs' columns changed");
     }
     return flow.tables().stream()
         .filter(table -> !inputs.earlier(table).table().equals(inputs.round.version(table).table()))

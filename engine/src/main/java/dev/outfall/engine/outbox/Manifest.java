@@ -56,7 +56,10 @@ public record Manifest(
    */
   public record Refresh(
       String definition, List<String> columns, boolean incremental, String reason, Instant round)
-      implements Serializable {}
+      implements Serializable {
+    /** Why a table's first refresh computes all of it. */
+    public static final String FIRST = "it is new";
+  }
 
   /** How many rows met an expectation, and how many did not. */
   public record Checked(String name, Expectation.Action action, long passed, long failed)

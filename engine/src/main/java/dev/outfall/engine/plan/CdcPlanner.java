@@ -6,7 +6,6 @@ import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.engine.spark.Check;
-import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.TableQuery;
 import dev.outfall.engine.table.AutoCdc;
 import dev.outfall.engine.table.PipelineTable;
@@ -124,20 +123,9 @@ record CdcPlanner(Graph graph, TableSpec spec) {
                 : "leave such changes out with FROM (SELECT ... WHERE ...)")
             + ", and run again";
     List<Check> checks = new ArrayList<>();
-    cdc.key()
-        .forEach(
-            column ->
-                checks.add(
-                    new Check(
-                        column + " NOT NULL",
-                        Frames.column(column).isNotNull(),
-                        action,
-                        "its key column '" + column + "' is null",
-                        hint)));
+    cdc.key().forEach(column -> checks.add(Check.ofKey(column, action, hint)));
     if (!cdc.inOrder()) {
-      checks.add(
-          new Check(
-              "sequence NOT NULL", cdc.hasSequence(), action, "its SEQUENCE BY is null", hint));
+      checks.add(Check.implied(cdc.hasSequence(), action, "its SEQUENCE BY is null", hint));
     }
     Draft draft =
         new StreamDrafts(graph, state.factory(graph.workspace()))

@@ -30,8 +30,7 @@ record Checks(Graph graph, String subject, StructType columns) {
     for (StructField column : table.declaredColumns().fields()) {
       if (!column.nullable()) {
         checks.add(
-            new Check(
-                column.name() + " NOT NULL",
+            Check.implied(
                 Frames.column(column.name()).isNotNull(),
                 Expectation.Action.FAIL,
                 "column '" + column.name() + "' is NOT NULL, but has no value",
@@ -43,8 +42,7 @@ record Checks(Graph graph, String subject, StructType columns) {
           .filter(column -> column.dataType() instanceof StringType)
           .isPresent()) {
         checks.add(
-            new Check(
-                name + " not empty",
+            Check.implied(
                 functions.not(Frames.column(name).eqNullSafe("")),
                 Expectation.Action.FAIL,
                 "its partition column '"
@@ -103,6 +101,13 @@ record Checks(Graph graph, String subject, StructType columns) {
       use.accept(TableQuery.placeholder(graph.spark(), "rows", columns), expression);
       return Optional.of(expression);
     } catch (AnalysisException e) {
+      if ("INVALID_WHERE_CONDITION".equals(e.getCondition())) {
+        return graph.refuse(
+            sql,
+            subject,
+            "only the row's own values can be used here",
+            "compute the rest in the query, as a column");
+      }
       graph.report(QueryProblems.describe(subject, sql, e));
       return Optional.empty();
     } catch (RefusedException e) {

@@ -55,6 +55,13 @@ final class SinkPlanner {
           "force_append_only does not go with type = '" + sink.mode() + "'",
           "remove one of them");
     }
+    if (sink.skipsSnapshot() && sink.mode() == Mode.OVERWRITE) {
+      graph.refuse(
+          sink.declared().name(),
+          sink.subject(),
+          "snapshot = false does not go with type = 'overwrite', which writes every row",
+          "remove one of them");
+    }
     List<Draft> drafts = new ArrayList<>();
     StreamDrafts streams = new StreamDrafts(graph, sink);
     for (FlowDefinition flow : flows) {

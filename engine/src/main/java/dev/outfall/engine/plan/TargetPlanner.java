@@ -4,6 +4,7 @@ import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.model.Expectation;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.ChangeEvents;
 import dev.outfall.api.sink.Mode;
@@ -48,7 +49,7 @@ final class TargetPlanner {
     if (rows.isEmpty()) {
       return Optional.empty();
     }
-    List<Check> expected = checks.apply(rows.get());
+    List<Check> expected = new ArrayList<>(checks.apply(rows.get()));
     List<PlannedFlow> flows = new ArrayList<>();
     for (Draft draft : drafts) {
       try {
@@ -64,6 +65,20 @@ final class TargetPlanner {
       return Optional.empty();
     }
     SinkFactory keyed = flows.isEmpty() ? factory : factory.with(flows.get(0).output());
+    if (!factory.keepsDeadLetters()
+        && flows.stream().anyMatch(flow -> flow.work() instanceof Work.Changes)) {
+      // A sealed row is final, whereas one that is still in a view can be mended.
+      keyed
+          .keyColumns()
+          .forEach(
+              column ->
+                  expected.add(
+                      Check.ofKey(
+                          column,
+                          Expectation.Action.FAIL,
+                          "nothing is lost: mend the input or the view, or set on_error ="
+                              + " 'dead_letter' on the sink, and run again")));
+    }
     StructType columns =
         factory.mode() == Mode.DEBEZIUM ? ChangeEvents.columns(rows.get()) : rows.get();
     try (Sink sink = keyed.create(columns, location -> checkNotOwnInput(location, flows))) {

@@ -118,8 +118,13 @@ final class ViewPlanner implements ViewStages.Store {
   private Optional<PipelineTable> attempt(StructType given, Planning planning) throws IOException {
     try {
       Columns.carried("", given);
-      Stream.of(spec.declaredColumns().fieldNames())
-          .forEach(name -> Columns.require("its declaration", given, name));
+      for (String name : spec.declaredColumns().fieldNames()) {
+        if (Columns.find(given, name).isEmpty()) {
+          throw new RefusedException(
+              "it declares the column '" + name + "', which its query does not give",
+              "columns match by name: select one AS " + name);
+        }
+      }
       return planning.run();
     } catch (AnalysisException e) {
       return graph.refuse(spec.name(), spec.subject(), Queries.message(e), null);

@@ -11,6 +11,20 @@ import org.apache.spark.sql.Column;
  */
 public record Check(
     String name, Column condition, Expectation.Action action, String reason, String hint) {
+  /**
+   * Returns a check that follows from a declaration. It has no name, and its counts are not kept.
+   */
+  public static Check implied(
+      Column condition, Expectation.Action action, String reason, String hint) {
+    return new Check("", condition, action, reason, hint);
+  }
+
+  /** Returns the check that a key's column has a value. */
+  public static Check ofKey(String column, Expectation.Action action, String hint) {
+    return implied(
+        Frames.column(column).isNotNull(), action, "its key column '" + column + "' is null", hint);
+  }
+
   public static Check of(Expectation expectation, Column condition) {
     return new Check(
         expectation.name().value(),

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
@@ -90,11 +91,19 @@ final class Increments {
             || node instanceof Expand
             || node instanceof Union
             || node instanceof Join;
-    return fits
-        ? Plans.list(node.children()).stream()
-            .flatMap(child -> unfitStep(child).stream())
-            .findFirst()
-        : Optional.of(QueryShape.name(node));
+    // The innermost is the cause: no GROUP BY above it could be made a stage.
+    return Plans.list(node.children()).stream()
+        .flatMap(child -> unfitStep(child).stream())
+        .findFirst()
+        .or(
+            () ->
+                fits
+                    ? Optional.empty()
+                    : Optional.of(
+                        QueryShape.name(node)
+                            + (node instanceof Aggregate
+                                ? ", whose groups cannot be stored"
+                                : "")));
   }
 
   static boolean changesNoRow(LogicalPlan node) {

@@ -73,7 +73,7 @@ public final class Screening {
       long failed = tallies().mapToLong(tally -> tally.failed().get(index)).sum();
       counts.add(new Manifest.Checked(check.name(), check.action(), rows - failed, failed));
     }
-    return counts;
+    return counts.stream().filter(count -> !count.name().isEmpty()).toList();
   }
 
   public long dropped() {

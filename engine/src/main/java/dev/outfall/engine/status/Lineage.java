@@ -60,6 +60,10 @@ record Lineage(List<Outbox> own, List<Outbox> all) {
         steps.stream()
             .map(step -> requireNonNull(step.refresh()))
             .filter(step -> step.round().equals(round))
+            // An edit gives an old view new stages.
+            .filter(
+                step ->
+                    !step.reason().endsWith(Manifest.Refresh.FIRST) || step.equals(last.refresh()))
             .toList();
     return new Status.RefreshStatus(
         RefreshWay.of(

@@ -5,13 +5,17 @@ options { caseInsensitive = true; }
 
 statement
     : CREATE SOURCE name (LPAREN element (COMMA element)* RPAREN)? withOptions EOF        # source
-    | CREATE (OR REPLACE)? (TEMPORARY | TEMP)? VIEW name (COMMENT STRING)? AS query EOF    # view
+    | CREATE (OR REPLACE)? (TEMPORARY | TEMP)? VIEW viewHead AS query EOF                  # view
     | CREATE orRefresh? STREAMING TABLE tableHead (AS query)? EOF                         # streamingTable
     | CREATE orRefresh? MATERIALIZED VIEW tableHead AS query EOF                          # materializedView
     | CREATE SINK name expectations? (FROM relation | AS sinkQuery)? emit? withOptions EOF # sink
     | CREATE FLOW name (COMMENT STRING)? AS (insert | autoCdc) EOF                        # flow
     | SET key EQUALS query EOF                                                            # set
     ;
+
+viewHead   : (IF NOT EXISTS)? name (LPAREN viewColumn (COMMA viewColumn)* RPAREN)?
+             (COMMENT STRING | TBLPROPERTIES optionList)* ;
+viewColumn : name (COMMENT STRING)? ;
 
 orRefresh  : OR (REFRESH | REPLACE) ;
 tableHead  : (IF NOT EXISTS)? name (LPAREN tableElement (COMMA tableElement)* RPAREN)? clause* ;
