@@ -19,9 +19,7 @@ import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.table.Upkeep;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +33,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -224,7 +223,7 @@ final class Crew {
 
   /** Waits for jobs, keeping the heartbeat and passing on any reason to stop. */
   private void watch(List<Future<?>> jobs) throws InterruptedException {
-    Deque<Future<?>> running = new ArrayDeque<>(jobs);
+    List<Future<?>> running = new ArrayList<>(jobs);
     long nextBeat = System.nanoTime();
     while (!running.isEmpty()) {
       if (System.nanoTime() - nextBeat >= 0) {
@@ -237,16 +236,18 @@ final class Crew {
           || (run.continuous() && !run.board().failures().isEmpty())) {
         stopAll();
       }
-      Future<?> job =
-          running.stream().filter(Future::isDone).findFirst().orElse(running.getFirst());
+      int job =
+          IntStream.range(0, running.size())
+              .filter(i -> running.get(i).isDone())
+              .findFirst()
+              .orElse(0);
       try {
-        job.get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
-        running.remove(job);
+        running.get(job).get(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        Future<?> unused = running.remove(job);
       } catch (TimeoutException e) {
         // Still working.
       } catch (ExecutionException e) {
-        running.remove(job);
-        run.board().failed(job, List.of(), Failure.of(e));
+        run.board().failed(running.remove(job), List.of(), Failure.of(e));
         stopAll();
       }
     }
