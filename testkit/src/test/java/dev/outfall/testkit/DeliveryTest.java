@@ -293,6 +293,8 @@ class DeliveryTest {
         // Spark clears its own scratch folders with rm. They are no part of the checkpoint.
         .filteredOn(
             command -> !command.startsWith("rm -rf ") || command.contains(folder.toString()))
+        // Its first heartbeat, which comes at a random moment, asks for the page size.
+        .filteredOn(command -> !command.equals("getconf PAGESIZE"))
         .containsExactly("true");
     assertThat(flow("checkpoint/offsets").toFile().list()).containsExactlyInAnyOrder("0", "1", "2");
   }
