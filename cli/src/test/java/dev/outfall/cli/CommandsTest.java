@@ -54,7 +54,7 @@ class CommandsTest {
         .isEqualTo(
             """
             {"name":"shop_db","guarantee":"exactly-once","state":"idle","attempted":6,"accepted":6,"rejected":0,\
-            "committed":6,"pending":0,"oldest_pending_seconds":null,"last_error":null}\
+            "committed":6,"pending":0,"late":0,"oldest_pending_seconds":null,"expectations":[],"refresh":null,"last_error":null}\
             """);
     assertThat(
             Invocation.of("verify", folder, "--json").exits(0).json().findValuesAsText("verdict"))

@@ -110,7 +110,11 @@ class JdbcSourceTest {
         .containsExactly(
             "7|7.05|2024-01-02 03:04:00|INTERVAL '0-0' YEAR TO MONTH|INTERVAL '-1 00:00:00.5' DAY"
                 + " TO SECOND|{1, x}|{k -> 2}|true|+00");
-    assertThat(source().identity()).matches("query \\w{8} in postgresql://.*");
+    // A run keeps a snapshot as a Delta table.
+    assertThat(pipeline.problems())
+        .hasSize(2)
+        .allMatch(problem -> problem.message().contains("Delta has no interval type"));
+    assertThat(created.get(0).identity()).matches("query \\w{8} in postgresql://.*");
   }
 
   @Test
