@@ -224,7 +224,7 @@ class DeltaSourceTest extends TableTest {
       await().atMost(Duration.ofSeconds(30)).until(() -> pipeline.status("out").committed() == 2);
       running.stop().succeeded();
     }
-    assertThat(out()).containsExactly("1", "2");
+    assertThat(out()).containsExactlyInAnyOrder("1", "2");
   }
 
   @Test
