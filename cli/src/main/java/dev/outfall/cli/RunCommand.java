@@ -3,6 +3,7 @@ package dev.outfall.cli;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
+import dev.outfall.engine.fault.StepGate;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.status.Status;
 import java.io.IOException;
@@ -64,7 +65,11 @@ final class RunCommand extends PipelineCommand {
   @Override
   ExitStatus execute(Engine engine) throws Exception {
     Run run =
-        engine.newRun(continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE, StepObserver.NONE);
+        engine.newRun(
+            continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE,
+            Boolean.getBoolean(StepGate.PROPERTY)
+                ? StepGate.listen(System.in, terminal::note)
+                : StepObserver.NONE);
     if (fullRefresh != null) {
       run.after(
           new FullRefresh(

@@ -11,9 +11,9 @@ public interface Rows {
   Values row();
 
   /**
-   * Tells whether the current row is to be removed, which only an upsert is ever asked to do. Of
-   * such a row only the key counts, and the destination may not hold it. A shard's deletes come
-   * before its other rows.
+   * Tells whether the current row is to be removed, which only an upsert or a retracting sink is
+   * ever asked to do. For an upsert only the key counts, and the destination may not hold it. A
+   * shard's deletes come before its other rows.
    */
   default boolean isDelete() {
     return false;

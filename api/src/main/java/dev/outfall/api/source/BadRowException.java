@@ -11,6 +11,7 @@ public final class BadRowException extends Exception {
   private final String position;
   private final @Nullable String hint;
   private final boolean mendable;
+  private @Nullable String context;
 
   /**
    * Describes a bad record.
@@ -37,6 +38,19 @@ public final class BadRowException extends Exception {
   public static BadRowException beyondMending(
       String reason, String record, String position, @Nullable String hint) {
     return new BadRowException(reason, record, position, hint, false);
+  }
+
+  /**
+   * Adds what a {@link Rereading} source needs besides the raw text, such as a file's header. It is
+   * stored, so it holds no secret.
+   */
+  public BadRowException withContext(String text) {
+    context = text;
+    return this;
+  }
+
+  public Optional<String> context() {
+    return Optional.ofNullable(context);
   }
 
   public boolean isMendable() {
