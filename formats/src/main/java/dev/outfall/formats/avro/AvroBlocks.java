@@ -46,6 +46,7 @@ final class AvroBlocks {
   private final String label;
   private final InputStream in;
   private final Decoder numbers;
+  private final String schemaText;
   private final Schema schema;
   private final String codec;
   private final byte[] marker;
@@ -68,11 +69,16 @@ final class AvroBlocks {
           label + " has the unknown codec '" + StringUtils.abbreviate(codec, 40) + "'",
           "write it with one of: " + String.join(", ", CODECS));
     }
+    schemaText = header.getOrDefault(DataFileConstants.SCHEMA, "");
     try {
-      schema = AvroTypes.parse(List.of(header.getOrDefault(DataFileConstants.SCHEMA, "")));
+      schema = AvroTypes.parse(List.of(schemaText));
     } catch (BadValueException e) {
       throw e.toRefusal(label);
     }
+  }
+
+  String schemaText() {
+    return schemaText;
   }
 
   Schema schema() {

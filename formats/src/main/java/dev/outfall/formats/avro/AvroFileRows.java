@@ -6,17 +6,12 @@ import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.decode.BadValueException;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Input;
-import dev.outfall.formats.decode.Names;
-import dev.outfall.formats.decode.SuppliedValues;
-import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.decode.InputRereader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
 import java.util.Base64;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
@@ -47,7 +42,12 @@ public final class AvroFileRows implements SplitReader {
     }
   }
 
-  private static StructType columnsOf(Schema schema, String label) {
+  /** Returns the rereader of the records that such readers reject. */
+  public static InputRereader rereader(ZoneId zone) {
+    return KeptAvro.rereader(zone);
+  }
+
+  static StructType columnsOf(Schema schema, String label) {
     try {
       return AvroTypes.columns(schema);
     } catch (BadValueException e) {
@@ -71,9 +71,7 @@ public final class AvroFileRows implements SplitReader {
   /** What follows the header. */
   private final class Records {
     private final AvroBlocks blocks;
-    private final SuppliedValues supplied = new SuppliedValues(input, columns, zone);
-    private final int[] suppliedIndexes;
-    private final ValueReader reader;
+    private final AvroBinding binding;
     private final Skippers.Skipper skipper;
     private AvroInput in = new AvroInput(new byte[0], 0);
     private int left;
@@ -81,24 +79,8 @@ public final class AvroFileRows implements SplitReader {
 
     Records(AvroBlocks blocks) {
       this.blocks = blocks;
-      Schema writer = blocks.schema();
-      if (columns.basis() == Columns.Basis.INFERRED) {
-        columns.requireAll(columnsOf(writer, input.label()), input.label());
-      }
-      Names names = new Names(columns.schema());
-      Set<Integer> own = new HashSet<>();
-      if (writer.getType() == Schema.Type.RECORD) {
-        writer.getFields().forEach(field -> own.add(names.indexOf(field.name())));
-      }
-      Selection lacking =
-          new Selection(
-              columns.schema(),
-              IntStream.of(supplied.indexes(true)).boxed().filter(i -> !own.contains(i)).toList());
-      suppliedIndexes = lacking.indexes();
-      reader =
-          new RecordReaders(columns.basis(), lack -> warnings.accept(input.label() + " " + lack))
-              .row(writer, lacking.rest());
-      skipper = new Skippers().of(writer);
+      binding = new AvroBinding(blocks.schema(), input, columns, zone, warnings);
+      skipper = new Skippers().of(blocks.schema());
     }
 
     boolean next(RowBuilder row) throws IOException, BadRowException {
@@ -109,12 +91,14 @@ public final class AvroFileRows implements SplitReader {
       number++;
       int start = in.position();
       try {
-        reader.read(in, row, 0);
+        binding.fill(in, row);
       } catch (BadValueException e) {
-        throw e.toBadRow(passOver(start), input.label() + ":" + number);
-      }
-      for (int index : suppliedIndexes) {
-        supplied.set(row, index);
+        byte[] record = passOver(start);
+        throw KeptAvro.keep(
+            e.toBadRow(asText(record), input.label() + ":" + number),
+            input,
+            blocks.schemaText(),
+            record);
       }
       return true;
     }
@@ -138,8 +122,8 @@ public final class AvroFileRows implements SplitReader {
       return true;
     }
 
-    /** Moves to the end of a bad record, and returns it as text. */
-    private String passOver(int start) throws IOException {
+    /** Moves to the end of a bad record, and returns it. */
+    private byte[] passOver(int start) {
       in = in.restartAt(start);
       try {
         skipper.skip(in);
@@ -149,6 +133,10 @@ public final class AvroFileRows implements SplitReader {
       }
       byte[] record = new byte[in.position() - start];
       in.since(start).get(record);
+      return record;
+    }
+
+    private String asText(byte[] record) throws IOException {
       try {
         // The library expands a schema in full, so it gets only those of a size that can be
         // inferred.

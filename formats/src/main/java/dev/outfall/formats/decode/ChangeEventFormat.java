@@ -36,6 +36,15 @@ public final class ChangeEventFormat implements Serializable {
     return (input, columns, warnings) -> new ChangeEventRows(this, input, columns, base, warnings);
   }
 
+  /** Returns the rereader of files' rejected events, which keep their {@code _sequence}. */
+  public InputRereader rereader() {
+    return (kept, input, columns, warnings, row) -> {
+      try (ChangeEventRows rows = new ChangeEventRows(this, input, columns, 0, warnings)) {
+        return rows.reread(kept, row);
+      }
+    };
+  }
+
   JsonFormat json() {
     return json;
   }

@@ -5,6 +5,7 @@ import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.function.Consumer;
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file's change events. */
 final class ChangeEventRows implements SplitReader {
+  /** The part of a {@link KeptRecord}'s context that holds the event's {@code _sequence}. */
+  private record KeptSequence(long sequence) {}
+
+  private static final String FORMAT = "debezium";
+
+  private final String encoding;
   private final Input input;
   private final Reader text;
   private final SuppliedValues supplied;
@@ -28,6 +35,7 @@ final class ChangeEventRows implements SplitReader {
       Columns columns,
       long base,
       Consumer<String> warnings) {
+    this.encoding = format.encoding();
     this.input = input;
     this.text = new InputText(input, format.encoding());
     int declared = columns.schema().fieldIndex(SourceContext.OPERATION);
@@ -56,12 +64,26 @@ final class ChangeEventRows implements SplitReader {
           return true;
         }
       } catch (BadValueException e) {
-        throw e.orHint("mend the value, or declare the column as STRING")
-            .toBadRow(record, records.position());
+        throw KeptRecord.keep(
+            e.orHint("mend the value, or declare the column as STRING")
+                .toBadRow(record, records.position()),
+            FORMAT,
+            KeptFolders.of(input),
+            new KeptEncoding(encoding),
+            new KeptSequence(sequence));
       }
     }
     events.finish();
     return false;
+  }
+
+  /** Reads a rejected event in place of the input. */
+  boolean reread(KeptRecord kept, RowBuilder row) throws IOException, BadRowException {
+    kept.requireFormat(FORMAT);
+    KeptEncoding.require(kept, encoding, kept.text());
+    records = JsonRecords.of(kept);
+    sequence = kept.part(KeptSequence.class).sequence() - 1;
+    return next(row);
   }
 
   private void complete(RowBuilder row) {

@@ -25,6 +25,11 @@ record CsvDialect(
     return header == null || header;
   }
 
+  /** Tells whether white space around quotes is dropped. */
+  boolean trims() {
+    return Boolean.TRUE.equals(trimsStart) || trimsEnd;
+  }
+
   /** Tells whether a field stands for null in a column of some kind. */
   boolean isNull(String text, boolean quoted, Kind kind) {
     if (text.isEmpty()) {

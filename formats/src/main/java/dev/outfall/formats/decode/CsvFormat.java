@@ -1,8 +1,12 @@
 package dev.outfall.formats.decode;
 
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
+import java.io.StringReader;
 import java.util.function.Consumer;
 
 /** CSV as in RFC 4180. */
@@ -10,7 +14,24 @@ record CsvFormat(String encoding, long skipRows, CsvDialect dialect, Notation no
     implements Format {
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
-    return new CsvRows(this, input, columns, warnings);
+    return new CsvRows(this, input, new InputText(input, encoding), columns, warnings);
+  }
+
+  @Override
+  public boolean reread(
+      KeptRecord kept, Input input, Columns columns, Consumer<String> warnings, RowBuilder row)
+      throws IOException, BadRowException {
+    kept.requireFormat(KeptCsv.FORMAT);
+    KeptCsv layout = kept.part(KeptCsv.class);
+    if (layout.isNoRowIn(this)) {
+      return false;
+    }
+    CsvHeader header = layout.headerIn(this, kept, input, columns);
+    try (CsvRows rows =
+        new CsvRows(this, input, new StringReader(kept.text() + "\n"), columns, warnings)) {
+      rows.start(header);
+      return rows.next(row);
+    }
   }
 
   @Override

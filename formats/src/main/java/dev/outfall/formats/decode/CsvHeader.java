@@ -1,6 +1,7 @@
 package dev.outfall.formats.decode;
 
 import dev.outfall.api.RefusedException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,20 @@ final class CsvHeader {
     } else if (spaced && raw.contains(dialect.delimiter() + " " + dialect.quote())) {
       throw spacedRefusal();
     }
+  }
+
+  /** Stands for the first record of a file with no header. */
+  CsvHeader(CsvDialect dialect, String label, int size) {
+    this.dialect = dialect;
+    this.position = label;
+    this.raw = "";
+    this.line = 1;
+    this.written = Collections.nCopies(size, "");
+    this.spaced = false;
+  }
+
+  String raw() {
+    return raw;
   }
 
   int size() {

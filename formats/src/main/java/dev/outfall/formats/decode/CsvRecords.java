@@ -49,9 +49,13 @@ final class CsvRecords implements Closeable {
   private boolean repeat;
 
   CsvRecords(CsvFormat format, Input input) {
+    this(format, input, new InputText(input, format.encoding()));
+  }
+
+  CsvRecords(CsvFormat format, Input input, Reader text) {
     this.format = format;
     this.input = input;
-    this.lines = new Lines(input, new InputText(input, format.encoding()));
+    this.lines = new Lines(input, text);
     this.trimsStart = Objects.equals(format.dialect().trimsStart(), true);
     this.trimsEnd = format.dialect().trimsEnd();
   }
@@ -152,6 +156,11 @@ final class CsvRecords implements Closeable {
     // To tell a delimiter or a line's end, the parser may have looked into the next line.
     long breaks = LINE_BREAK.matcher(String.join(",", fields())).results().count();
     return StringUtils.chomp(taken.stream().limit(breaks + 1).collect(Collectors.joining()));
+  }
+
+  /** Tells whether a line break follows the record. */
+  boolean isTerminated() {
+    return !lines.ending().isEmpty() || lines.number() >= line + Math.max(1, raw().lines().count());
   }
 
   long line() {

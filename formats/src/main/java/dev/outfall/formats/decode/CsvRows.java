@@ -4,7 +4,9 @@ import dev.outfall.api.row.Kind;
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
+import java.io.Reader;
 import java.util.function.Consumer;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a CSV file's rows. */
 final class CsvRows implements SplitReader {
   private final CsvFormat format;
+  private final Input input;
   private final Columns columns;
   private final Consumer<String> warnings;
   private final CsvRecords csv;
@@ -26,11 +29,12 @@ final class CsvRows implements SplitReader {
   private @Nullable CsvBinding binding;
   private int[] mustBeEmpty = {};
 
-  CsvRows(CsvFormat format, Input input, Columns columns, Consumer<String> warnings) {
+  CsvRows(CsvFormat format, Input input, Reader text, Columns columns, Consumer<String> warnings) {
+    this.input = input;
     this.format = format;
     this.columns = columns;
     this.warnings = warnings;
-    this.csv = new CsvRecords(format, input);
+    this.csv = new CsvRecords(format, input, text);
     this.supplied = new SuppliedValues(input, columns, format.notation().zone());
     this.fields = columns.schema().fields();
     this.readBack = columns.basis() == Columns.Basis.READ_BACK;
@@ -50,7 +54,7 @@ final class CsvRows implements SplitReader {
   @Override
   public boolean next(RowBuilder row) throws IOException, BadRowException {
     if (header == null && csv.start()) {
-      start();
+      start(new CsvHeader(format.dialect(), csv));
     }
     if (header == null || binding == null || !csv.next()) {
       watch.finish(csv.label());
@@ -65,12 +69,18 @@ final class CsvRows implements SplitReader {
       fill(row, binding);
       return true;
     } catch (BadValueException e) {
-      throw e.toBadRow(csv.raw(), csv.position());
+      throw KeptRecord.keep(
+          e.toBadRow(csv.raw(), csv.position()),
+          KeptCsv.FORMAT,
+          KeptFolders.of(input),
+          new KeptEncoding(format.encoding()),
+          KeptCsv.of(format, header, csv, binding.width()));
     }
   }
 
-  private void start() throws IOException {
-    header = new CsvHeader(format.dialect(), csv);
+  /** Binds the fields by a header, which need not come from this reader's text. */
+  void start(CsvHeader first) throws IOException {
+    header = first;
     binding = new CsvBinding(format, csv, header, columns, supplied);
     binding.check(warnings);
     if (columns.basis() == Columns.Basis.INFERRED) {

@@ -1,14 +1,12 @@
 package dev.outfall.formats.decode;
 
-import dev.outfall.api.RefusedException;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.function.Consumer;
 
 /** A way to write rows as text, with its options. It can be sent to tasks. */
-public sealed interface Format extends Serializable permits CsvFormat, JsonFormat, TextFormat {
+public sealed interface Format extends InputRereader permits CsvFormat, JsonFormat, TextFormat {
   /** Returns CSV in UTF-8 and the standard notation, as a sink writes it. */
   static Format csv(String delimiter, boolean header) {
     return new CsvFormat(

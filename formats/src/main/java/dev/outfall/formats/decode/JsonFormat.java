@@ -1,8 +1,11 @@
 package dev.outfall.formats.decode;
 
 import com.fasterxml.jackson.core.JsonParser;
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.function.Consumer;
@@ -12,6 +15,15 @@ record JsonFormat(String encoding, Notation notation) implements Format {
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
     return new JsonRows(this, input, columns, warnings);
+  }
+
+  @Override
+  public boolean reread(
+      KeptRecord kept, Input input, Columns columns, Consumer<String> warnings, RowBuilder row)
+      throws IOException, BadRowException {
+    try (JsonRows rows = new JsonRows(this, input, columns, warnings)) {
+      return rows.reread(kept, row);
+    }
   }
 
   @Override

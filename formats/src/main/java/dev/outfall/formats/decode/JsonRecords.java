@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
@@ -12,12 +13,31 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the texts of a JSON file's records. */
-sealed interface JsonRecords permits JsonLines, JsonDocument {
+interface JsonRecords {
   /** Returns the next record's text, or null at the end. */
   @Nullable String next() throws IOException;
 
   /** Returns where the last record starts. */
   String position();
+
+  /** Returns a cursor over one rejected record. */
+  static JsonRecords of(KeptRecord kept) {
+    return new JsonRecords() {
+      private boolean given;
+
+      @Override
+      public @Nullable String next() {
+        String record = given ? null : kept.text();
+        given = true;
+        return record;
+      }
+
+      @Override
+      public String position() {
+        return kept.position();
+      }
+    };
+  }
 
   /** Chooses, by a file's start, between a record on each line and JSON in any layout. */
   static JsonRecords of(Input input, Reader text) throws IOException {

@@ -7,6 +7,7 @@ import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.NewColumnsException;
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.function.Consumer;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a JSON file's rows. */
 final class JsonRows implements SplitReader {
+  private static final String FORMAT = "json";
+
+  private final String encoding;
   private final Input input;
   private final Columns columns;
   private final Consumer<String> warnings;
@@ -26,6 +30,7 @@ final class JsonRows implements SplitReader {
   private boolean anyRow;
 
   JsonRows(JsonFormat format, Input input, Columns columns, Consumer<String> warnings) {
+    this.encoding = format.encoding();
     this.input = input;
     this.columns = columns;
     this.warnings = warnings;
@@ -45,6 +50,21 @@ final class JsonRows implements SplitReader {
     if (records == null) {
       records = JsonRecords.of(input, text);
     }
+    try {
+      return next(records, row);
+    } catch (BadRowException e) {
+      throw KeptRecord.keep(e, FORMAT, KeptFolders.of(input), new KeptEncoding(encoding));
+    }
+  }
+
+  /** Reads a rejected record in place of the input. */
+  boolean reread(KeptRecord kept, RowBuilder row) throws IOException, BadRowException {
+    kept.requireFormat(FORMAT);
+    KeptEncoding.require(kept, encoding, kept.text());
+    return next(JsonRecords.of(kept), row);
+  }
+
+  private boolean next(JsonRecords records, RowBuilder row) throws IOException, BadRowException {
     String record = records.next();
     if (record == null) {
       finish();

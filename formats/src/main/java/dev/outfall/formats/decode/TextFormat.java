@@ -1,7 +1,10 @@
 package dev.outfall.formats.decode;
 
+import dev.outfall.api.row.RowBuilder;
+import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.spark.sql.types.StructField;
@@ -11,6 +14,15 @@ record TextFormat(String encoding, long skipRows, Notation notation) implements 
   @Override
   public SplitReader open(Input input, Columns columns, Consumer<String> warnings) {
     return new TextRows(this, input, columns);
+  }
+
+  @Override
+  public boolean reread(
+      KeptRecord kept, Input input, Columns columns, Consumer<String> warnings, RowBuilder row)
+      throws IOException, BadRowException {
+    try (TextRows rows = new TextRows(this, input, columns)) {
+      return rows.reread(kept, row);
+    }
   }
 
   @Override

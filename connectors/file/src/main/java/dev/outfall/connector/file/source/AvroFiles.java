@@ -6,6 +6,7 @@ import dev.outfall.formats.avro.AvroFileRows;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Input;
 import dev.outfall.formats.decode.InputReader;
+import dev.outfall.formats.decode.InputRereader;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -30,6 +31,11 @@ record AvroFiles(FileTree tree, ZoneId zone) implements FileDecoding {
   public Slice read(
       List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings) {
     return FileSplit.slice(tree, files, reader(zone), columns);
+  }
+
+  @Override
+  public InputRereader rereader() {
+    return AvroFileRows.rereader(zone);
   }
 
   private static InputReader reader(ZoneId zone) {

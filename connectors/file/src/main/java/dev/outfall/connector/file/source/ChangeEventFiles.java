@@ -3,6 +3,7 @@ package dev.outfall.connector.file.source;
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.ChangeEventFormat;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.InputRereader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -27,5 +28,10 @@ record ChangeEventFiles(FileTree tree, ChangeEventFormat format) implements File
       splits.add(new FileSplit(tree.locate(version.file()), version, format.reader(base), columns));
     }
     return new Slice.Splits(splits);
+  }
+
+  @Override
+  public InputRereader rereader() {
+    return format.rereader();
   }
 }

@@ -2,6 +2,7 @@ package dev.outfall.connector.file.source;
 
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.InputRereader;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,4 +20,7 @@ interface FileDecoding {
    */
   Slice read(List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings)
       throws IOException;
+
+  /** Returns what decodes the records that were rejected in such files again. */
+  InputRereader rereader();
 }

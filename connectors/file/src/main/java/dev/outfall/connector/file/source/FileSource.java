@@ -4,9 +4,10 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
+import dev.outfall.api.source.Rereading;
 import dev.outfall.api.source.Slice;
-import dev.outfall.api.source.Source;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.InputRereader;
 import dev.outfall.formats.decode.Sample;
 import java.io.IOException;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** One declared file source. */
 record FileSource(FileTree tree, FileDecoding decoding, Columns.Basis basis, FileFeed.Policy policy)
-    implements Source {
+    implements Rereading {
   private static final int FILES_SAMPLED = 100;
 
   @Override
@@ -46,6 +47,13 @@ record FileSource(FileTree tree, FileDecoding decoding, Columns.Basis basis, Fil
   @Override
   public Feed open(FeedContext context) throws IOException {
     return new FileFeed(this, context);
+  }
+
+  @Override
+  public Rereaders rereaders(StructType schema) {
+    InputRereader format = decoding.rereader();
+    Columns columns = new Columns(schema, basis);
+    return warnings -> format.forTask(columns, warnings);
   }
 
   Slice read(List<FileVersion> files, long earlier, FeedContext context) throws IOException {

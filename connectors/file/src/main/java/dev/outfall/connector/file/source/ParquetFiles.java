@@ -5,6 +5,7 @@ import dev.outfall.api.connector.Context;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
+import dev.outfall.formats.decode.InputRereader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -81,6 +82,13 @@ final class ParquetFiles implements FileDecoding {
       }
     }
     return new Slice.Frame(union(runs.stream().map(run -> frame(run, columns, warnings)).toList()));
+  }
+
+  @Override
+  public InputRereader rereader() {
+    return (kept, input, columns, warnings, row) -> {
+      throw kept.lost("only some of a Parquet row's values were kept");
+    };
   }
 
   private List<Run> runs(List<FileVersion> files) throws IOException {

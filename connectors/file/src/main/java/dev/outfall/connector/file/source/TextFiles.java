@@ -5,6 +5,7 @@ import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Format;
 import dev.outfall.formats.decode.Input;
+import dev.outfall.formats.decode.InputRereader;
 import dev.outfall.formats.decode.Sample;
 import java.io.IOException;
 import java.util.List;
@@ -30,5 +31,10 @@ record TextFiles(FileTree tree, Format format) implements FileDecoding {
   public Slice read(
       List<FileVersion> files, long earlier, Columns columns, Consumer<String> warnings) {
     return FileSplit.slice(tree, files, format::open, columns);
+  }
+
+  @Override
+  public InputRereader rereader() {
+    return format;
   }
 }

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.outfall.formats.reread;
+
+import org.jspecify.annotations.NullMarked;
