@@ -31,7 +31,7 @@ final class AvroMessageDecoder implements MessageDecoder {
   private final Selection columns;
   private final Consumer<String> warnings;
   private final Map<Object, Optional<Body>> bodies = SchemaRegistry.recent(256);
-  private boolean anyRead;
+  private boolean trustsRegistry;
   private int unknown;
 
   AvroMessageDecoder(
@@ -56,11 +56,16 @@ final class AvroMessageDecoder implements MessageDecoder {
     }
     try {
       body.get().read(message, prefix.position(), row);
-      anyRead = true;
+      trustsRegistry = true;
     } catch (BadValueException e) {
       throw new BadMessageException(
           e.reason() + " (schema " + id + ")", e.workaround().orElse(null));
     }
+  }
+
+  @Override
+  public void expectBadMessages() {
+    trustsRegistry = true;
   }
 
   private static Object schemaId(ByteBuffer message) throws BadMessageException {
@@ -115,7 +120,7 @@ final class AvroMessageDecoder implements MessageDecoder {
   /** Blames the record only where there is a sign that the registry is the right one. */
   private BadMessageException unknown(Object id) throws IOException {
     String problem = registry + " has no schema " + id;
-    if (!anyRead && (++unknown > MAX_UNKNOWN_AT_START || (unknown == 1 && !knowsTopics()))) {
+    if (!trustsRegistry && (++unknown > MAX_UNKNOWN_AT_START || (unknown == 1 && !knowsTopics()))) {
       throw new RefusedException(
           problem
               + (unknown == 1

@@ -23,6 +23,11 @@ public interface MessageDecoder {
     return true;
   }
 
+  /**
+   * Says that all messages were rejected before, so a run of bad ones is no sign of a wrong setup.
+   */
+  default void expectBadMessages() {}
+
   /** Follows the last message, to warn of what only all of them together show. */
   default void finish() {}
 }

@@ -4,6 +4,7 @@ import dev.outfall.api.source.FeedContext;
 import dev.outfall.api.source.LiveFeed;
 import dev.outfall.api.source.LiveSource;
 import dev.outfall.api.source.NewColumnsException;
+import dev.outfall.api.source.Rereading;
 import dev.outfall.api.source.Source;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.connector.kafka.client.Cluster;
@@ -11,7 +12,7 @@ import java.util.List;
 import org.apache.spark.sql.types.StructType;
 
 /** Some topics of a service that speaks Kafka's protocol. */
-public final class KafkaSource implements LiveSource {
+public final class KafkaSource implements LiveSource, Rereading {
   private final Cluster cluster;
   private final List<String> topics;
   private final StartAt start;
@@ -53,15 +54,25 @@ public final class KafkaSource implements LiveSource {
 
   @Override
   public LiveFeed open(FeedContext context) {
-    // Columns that were stored before the headers were asked for lack them.
-    if (context.columns().size() < columns.size()) {
-      throw new NewColumnsException("the option '" + ReadOptions.INCLUDE_HEADERS + "'", columns);
-    }
     return new KafkaFeed(
         new LogWatch(cluster, topics, context.continuous()),
-        new Splitter(cluster, new RowLayout(context.columns(), rules)),
+        new Splitter(cluster, layout(context.columns())),
         start,
         maxRows,
         context::warn);
+  }
+
+  @Override
+  public Rereaders rereaders(StructType wanted) {
+    RowLayout layout = layout(wanted);
+    return warnings -> RecordRows.rereader(layout, warnings);
+  }
+
+  private RowLayout layout(StructType wanted) {
+    // Columns that were stored before the headers were asked for lack them.
+    if (wanted.size() < columns.size()) {
+      throw new NewColumnsException("the option '" + ReadOptions.INCLUDE_HEADERS + "'", columns);
+    }
+    return new RowLayout(wanted, rules);
   }
 }

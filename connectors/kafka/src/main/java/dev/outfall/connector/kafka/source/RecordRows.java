@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.Rereading;
 import dev.outfall.connector.kafka.source.ReadOptions.OnTombstone;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.message.BadMessageException;
 import dev.outfall.formats.message.MessageDecoder;
 import dev.outfall.formats.message.MessageText;
+import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +18,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -81,8 +82,15 @@ final class RecordRows {
       }
       return true;
     } catch (BadMessageException e) {
-      throw badRow(record, e);
+      throw KeptMessage.reject(record, e);
     }
+  }
+
+  /** Returns what decodes the records that any layout has rejected. */
+  static Rereading.Rereader rereader(RowLayout layout, Consumer<String> warnings) {
+    RecordRows rows = new RecordRows(layout, warnings);
+    rows.decoder.expectBadMessages();
+    return KeptRecord.rereader((kept, row) -> rows.fill(KeptMessage.restore(kept), row));
   }
 
   void finish() {
@@ -180,21 +188,5 @@ final class RecordRows {
 
   private static BadMessageException bad(StructField column, String problem, String hint) {
     return new BadMessageException("column '" + column.name() + "': " + problem, hint);
-  }
-
-  private static BadRowException badRow(
-      ConsumerRecord<byte[], byte[]> record, BadMessageException problem) {
-    byte[] value = Objects.requireNonNullElse(record.value(), new byte[0]);
-    boolean isText = MessageText.decode(value, UTF_8) != null;
-    return BadRowException.beyondMending(
-        problem.reason() + (isText ? "" : " (a dead letter holds it as Base64)"),
-        MessageText.raw(value),
-        "topic "
-            + record.topic()
-            + ", partition "
-            + record.partition()
-            + ", offset "
-            + record.offset(),
-        problem.hint().orElse(null));
   }
 }
