@@ -16,7 +16,10 @@ public interface BatchTransaction extends AutoCloseable {
    * receipt that was found. After a throw the outcome is unknown: delete nothing, since the engine
    * reads the receipt to learn it.
    *
-   * @param staged what the stager returned for each shard, in order
+   * @param staged what each call of the stager returned, in order
+   * @throws RowsRefusedException if a bad row showed only now. Nothing is committed, all staging is
+   *     undone and the transaction goes on. The engine stages every shard again, and this time the
+   *     stager must refuse that row.
    */
   void commit(Receipt receipt, List<String> staged) throws Exception;
 

@@ -11,6 +11,8 @@ public interface Stager extends Serializable {
    * same time, so whatever is written needs a name that is unique to this call.
    *
    * @return a short description of what was staged, for the commit
+   * @throws RowsRefusedException if the destination will never take one of the rows; the engine
+   *     then stages the shard in parts
    */
   String stage(int shard, Rows rows) throws Exception;
 }

@@ -1,8 +1,10 @@
 package dev.outfall.engine.delivery;
 
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.Stager;
@@ -10,9 +12,11 @@ import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.outbox.Manifest;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -53,20 +57,48 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
   }
 
   private Map<Integer, Receipt> commitWhole(BatchSink sink, boolean inTasks) throws Exception {
-    if (!isDone(0, 0)) {
-      parcel.reached(Step.BEFORE_BEGIN);
-      try (BatchTransaction transaction = sink.begin(parcel.flow())) {
-        parcel.reached(Step.AFTER_BEGIN);
-        if (parcel.isDue(
-            transaction.receipt(), Optional.ofNullable(held.get(0)), parcel.receipt(0))) {
-          List<String> staged = stage(transaction, inTasks);
-          parcel.reached(Step.BEFORE_COMMIT);
-          transaction.commit(parcel.receipt(0), staged);
-          parcel.reached(Step.AFTER_COMMIT);
+    while (!isDone(0, 0) && !attemptWhole(sink, inTasks)) {
+      // Each turn makes one more row a dead letter, so this ends.
+    }
+    return Map.of(0, parcel.receipt(0));
+  }
+
+  /** Returns false if a bad row cost the transaction, so that the batch must be begun again. */
+  private boolean attemptWhole(BatchSink sink, boolean inTasks) throws Exception {
+    parcel.reached(Step.BEFORE_BEGIN);
+    try (BatchTransaction transaction = sink.begin(parcel.flow())) {
+      parcel.reached(Step.AFTER_BEGIN);
+      if (parcel.isDue(
+          transaction.receipt(), Optional.ofNullable(held.get(0)), parcel.receipt(0))) {
+        stageAndCommit(transaction, inTasks);
+        parcel.reached(Step.AFTER_COMMIT);
+      }
+      return true;
+    } catch (ShardStaging.AbortedException e) {
+      return false;
+    }
+  }
+
+  /** Stages again after each refused commit, for as long as that finds more bad rows. */
+  private void stageAndCommit(BatchTransaction transaction, boolean inTasks) throws Exception {
+    Set<Receipt> refused = new HashSet<>();
+    while (true) {
+      List<String> staged = stage(transaction, inTasks);
+      parcel.reached(Step.BEFORE_COMMIT);
+      Receipt receipt = parcel.receipt(0);
+      try {
+        transaction.commit(receipt, staged);
+        return;
+      } catch (RowsRefusedException refusal) {
+        // A receipt counts the batch's dead letters, so the same one means that none was added.
+        if (!refused.add(receipt)) {
+          throw new RefusedException(
+              "the destination will not take the batch, and blames no single row: "
+                  + refusal.reason(),
+              "the batch is kept: change the destination to take it, and run again");
         }
       }
     }
-    return Map.of(0, parcel.receipt(0));
   }
 
   private List<String> stage(BatchTransaction transaction, boolean inTasks) throws Exception {

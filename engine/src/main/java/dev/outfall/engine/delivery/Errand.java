@@ -1,9 +1,10 @@
 package dev.outfall.engine.delivery;
 
 import java.io.Serializable;
+import java.util.List;
 
 /** A piece of a batch's delivery that can run beside the others. */
 interface Errand extends Serializable {
   /** Returns what the driver needs from it, if anything. */
-  String run() throws Exception;
+  List<String> run() throws Exception;
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a batch's errands as the tasks of one job, or in order on the sink's own thread. */
 final class Errands {
   /** What came of an errand. A failure is a value, so that Spark neither retries nor logs it. */
-  private record Outcome(String result, @Nullable Failure failure) implements Serializable {}
+  private record Outcome(List<String> results, @Nullable Failure failure) implements Serializable {}
 
   /** Carries the failure of a task's errand to the sink's thread. */
   static final class FailedException extends Exception {
@@ -37,7 +37,7 @@ final class Errands {
    * Runs them. A sink never waits for task slots, and all sinks together leave some for the flows,
    * so a destination that stalls holds up only its own sink.
    *
-   * @param results takes the result of each that succeeds, in order, even if another fails
+   * @param results takes the results of each that succeeds, in order, even if another fails
    */
   static void runAll(
       List<? extends Errand> errands, RunContext run, boolean inTasks, Consumer<String> results)
@@ -45,7 +45,7 @@ final class Errands {
     int slots = inTasks ? Math.min(errands.size(), run.deliverySlots().availablePermits()) : 0;
     if (slots < 2 || !run.deliverySlots().tryAcquire(slots)) {
       for (Errand errand : errands) {
-        results.accept(errand.run());
+        errand.run().forEach(results);
       }
       return;
     }
@@ -59,10 +59,7 @@ final class Errands {
     } finally {
       run.deliverySlots().release(slots);
     }
-    outcomes.stream()
-        .filter(outcome -> outcome.failure() == null)
-        .map(Outcome::result)
-        .forEach(results);
+    outcomes.forEach(outcome -> outcome.results().forEach(results));
     Optional<Failure> gravest =
         outcomes.stream()
             .map(Outcome::failure)
@@ -77,7 +74,7 @@ final class Errands {
     try {
       return new Outcome(errand.run(), null);
     } catch (Exception | AssertionError | LinkageError e) {
-      return new Outcome("", Failure.of(e));
+      return new Outcome(List.of(), Failure.of(e));
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.outfall.engine.delivery;
 
 import dev.outfall.api.sink.Receipt;
-import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.ShardTransaction;
 import dev.outfall.engine.fault.Step;
@@ -19,7 +18,7 @@ record LaneDelivery(
     Parcel parcel, ShardSink sink, int lane, List<Manifest.Shard> shards, @Nullable Receipt before)
     implements Errand {
   @Override
-  public String run() throws Exception {
+  public List<String> run() throws Exception {
     Optional<Receipt> previous = Optional.ofNullable(before);
     for (Manifest.Shard shard : shards) {
       while (!commit(shard, previous)) {
@@ -27,7 +26,7 @@ record LaneDelivery(
       }
       previous = Optional.of(parcel.receipt(shard.number()));
     }
-    return "";
+    return List.of();
   }
 
   /** Returns false if a bad row cost the transaction, so that the shard must be begun again. */
@@ -41,7 +40,7 @@ record LaneDelivery(
       }
       // Only now, with the lane held, are the earlier attempts' dead letters known to be all.
       try (ShardRows rows = new ShardRows(parcel, shard)) {
-        boolean survived = write(transaction, rows, 0, rows.size());
+        boolean survived = new Halving(rows, transaction::write).writeAll();
         parcel.reached(Step.AFTER_WRITE);
         rows.saveRejections();
         if (!survived) {
@@ -52,35 +51,6 @@ record LaneDelivery(
       transaction.commit(parcel.receipt(shard.number()));
       parcel.reached(Step.AFTER_COMMIT);
       return true;
-    }
-  }
-
-  /**
-   * Writes a range, halving it for as long as it is refused. The halves share the transaction, so
-   * two rows that are bad only together, such as equal keys, are found too.
-   */
-  private static boolean write(ShardTransaction transaction, ShardRows rows, long start, long end)
-      throws Exception {
-    long first = rows.nextLive(start);
-    if (first >= end) {
-      return true;
-    }
-    try {
-      ShardRows.Range range = rows.range(first, end);
-      transaction.write(range);
-      range.checkExhausted();
-      return true;
-    } catch (RowsRefusedException refusal) {
-      if (refusal.abortedBy().isPresent()) {
-        rows.reject(refusal.abortedBy().getAsLong(), refusal.reason());
-        return false;
-      }
-      if (end - first == 1) {
-        rows.reject(first, refusal.reason());
-        return true;
-      }
-      long middle = (first + end) / 2;
-      return write(transaction, rows, first, middle) && write(transaction, rows, middle, end);
     }
   }
 }

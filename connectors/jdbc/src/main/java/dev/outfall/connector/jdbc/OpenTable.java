@@ -1,9 +1,6 @@
 package dev.outfall.connector.jdbc;
 
-import dev.outfall.api.RefusedException;
-import dev.outfall.api.row.Rows;
 import dev.outfall.api.source.SplitReader;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -30,12 +27,8 @@ interface OpenTable extends AutoCloseable {
   /** Deletes every row, in a way that readers of an earlier moment do not notice. */
   void empty() throws SQLException;
 
-  /**
-   * Inserts rows that cannot be written again in halves.
-   *
-   * @throws RefusedException for a bad row that cannot be set aside
-   */
-  void stage(RowShape shape, Rows rows) throws SQLException, IOException;
+  /** Does {@link #empty}, and returns what writes the rows that take the old ones' place. */
+  Refill refill(RowShape shape) throws SQLException;
 
   default void commit() throws SQLException {
     session().commit();

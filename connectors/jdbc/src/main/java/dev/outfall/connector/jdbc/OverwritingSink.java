@@ -4,12 +4,14 @@ import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.api.sink.Stager;
 import dev.outfall.api.sink.Terms;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces a table's rows in one transaction, which is also where the shards are staged: no reader
@@ -34,7 +36,7 @@ final class OverwritingSink extends TableSink implements BatchSink {
 
   private static final class Replacement implements BatchTransaction {
     private final LaneTransaction lane;
-    private boolean emptied;
+    private @Nullable Refill refill;
 
     Replacement(LaneTransaction lane) {
       this.lane = lane;
@@ -48,15 +50,15 @@ final class OverwritingSink extends TableSink implements BatchSink {
     @Override
     public Stager stager(long batch) {
       return (shard, rows) -> {
-        emptyOnce();
-        lane.table().stage(lane.shape(), rows);
+        refill().write(rows);
         return "";
       };
     }
 
     @Override
-    public void commit(Receipt next, List<String> staged) throws SQLException {
-      emptyOnce();
+    public void commit(Receipt next, List<String> staged)
+        throws SQLException, RowsRefusedException {
+      refill().check();
       lane.commit(next);
     }
 
@@ -65,11 +67,11 @@ final class OverwritingSink extends TableSink implements BatchSink {
       lane.close();
     }
 
-    private void emptyOnce() throws SQLException {
-      if (!emptied) {
-        lane.table().empty();
-        emptied = true;
+    private Refill refill() throws SQLException {
+      if (refill == null) {
+        refill = lane.table().refill(lane.shape());
       }
+      return refill;
     }
   }
 }

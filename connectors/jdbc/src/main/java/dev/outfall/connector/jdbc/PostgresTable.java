@@ -3,12 +3,9 @@ package dev.outfall.connector.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.row.Rows;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
-import java.io.IOException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -56,8 +53,6 @@ final class PostgresTable implements OpenTable {
       SELECT conname || ' of table ' || conrelid::regclass FROM pg_constraint
       WHERE confrelid = ?::text::regclass AND confdeltype IN ('c', 'n', 'd')
       """;
-  private static final String NOT_NULL =
-      "SELECT attname FROM pg_attribute WHERE attrelid = ?::text::regclass AND attnotnull";
 
   /** Follows each column's type through its domains and one level of array, to a base type. */
   private static final String COLUMNS =
@@ -182,7 +177,10 @@ final class PostgresTable implements OpenTable {
   @Override
   public TableWriter writer(RowShape shape) throws SQLException {
     if (writer == null) {
-      writer = shape.mode() == Mode.UPSERT ? upserter(shape) : appender(shape);
+      writer =
+          shape.mode() == Mode.UPSERT
+              ? upserter(shape)
+              : new PostgresAppender(session, sqlName(), layout().match(shape.columns()));
     }
     return writer;
   }
@@ -195,25 +193,21 @@ final class PostgresTable implements OpenTable {
     PostgresDialect.lock(session, sqlName());
     // A foreign key that allows it is judged by the new rows, at the commit.
     session.execute("SET CONSTRAINTS ALL DEFERRED");
-    Connection connection = session.connection();
-    int usualLimit = connection.getNetworkTimeout();
-    connection.setNetworkTimeout(Runnable::run, (int) PostgresDialect.WHOLE_TABLE_LIMIT.toMillis());
+
     try {
-      session.execute("DELETE FROM " + sqlName());
+      session.executeOnWholeTable("DELETE FROM " + sqlName());
     } catch (PSQLException e) {
       throw Refusals.cannotEmpty(sqlName(), PostgresFaults.blameRow(e));
     }
     if (hasHooks() && !session.texts("SELECT 1 FROM " + sqlName() + " LIMIT 1").isEmpty()) {
       throw Refusals.cannotEmpty(sqlName(), "a trigger or rule keeps rows from being deleted");
     }
-    connection.setNetworkTimeout(Runnable::run, usualLimit);
   }
 
   @Override
-  public void stage(RowShape shape, Rows rows) throws SQLException, IOException {
-    // A trigger could put a value in a null's place.
-    List<String> notNull = hasHooks() ? List.of() : session.texts(NOT_NULL, sqlName());
-    appender(shape).stage(shape.columns(), notNull, rows);
+  public Refill refill(RowShape shape) throws SQLException {
+    empty();
+    return new PostgresRefill(session, sqlName(), writer(shape));
   }
 
   @Override
@@ -250,10 +244,6 @@ final class PostgresTable implements OpenTable {
                     + match.column().name()
                     + "' is jsonb, which keeps the meaning of a STRING but not its spelling, so"
                     + " values cannot be compared");
-  }
-
-  private PostgresAppender appender(RowShape shape) throws SQLException {
-    return new PostgresAppender(session, sqlName(), layout().match(shape.columns()));
   }
 
   private PostgresUpserter upserter(RowShape shape) throws SQLException {

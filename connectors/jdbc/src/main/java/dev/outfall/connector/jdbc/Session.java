@@ -63,6 +63,19 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Runs a statement that may touch every row, during which PostgreSQL is silent. */
+  void executeOnWholeTable(String sql) throws SQLException {
+    int usualLimit = connection.getNetworkTimeout();
+    connection.setNetworkTimeout(Runnable::run, (int) PostgresDialect.WHOLE_TABLE_LIMIT.toMillis());
+    try {
+      execute(sql);
+    } finally {
+      if (!connection.isClosed()) {
+        connection.setNetworkTimeout(Runnable::run, usualLimit);
+      }
+    }
+  }
+
   /** Returns a statement that leaves a user's SQL as it is. It closes with the session. */
   Statement verbatim() throws SQLException {
     Statement statement = connection.createStatement();

@@ -1,11 +1,9 @@
 package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.row.Rows;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
-import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,9 +22,6 @@ final class SqliteTable implements OpenTable {
              "notnull" AND dflt_value IS NULL, hidden > 0
       FROM pragma_table_xinfo(?) ORDER BY cid
       """;
-
-  private static final String TRIGGERS =
-      "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE";
 
   private final Session session;
   private final String name;
@@ -117,8 +112,9 @@ final class SqliteTable implements OpenTable {
   }
 
   @Override
-  public void stage(RowShape shape, Rows rows) throws SQLException, IOException {
-    writer(shape).stage(rows, !session.texts(TRIGGERS, name).isEmpty());
+  public Refill refill(RowShape shape) throws SQLException {
+    empty();
+    return writer(shape)::write;
   }
 
   @Override

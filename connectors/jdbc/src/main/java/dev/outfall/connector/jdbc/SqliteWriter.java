@@ -91,28 +91,6 @@ final class SqliteWriter implements TableWriter {
     session.releaseMark();
   }
 
-  /**
-   * Writes rows that can be read only once, and so sets each bad one aside as it comes.
-   *
-   * @param hasTriggers whether a statement that fails may leave part of its work
-   */
-  void stage(Rows rows, boolean hasTriggers) throws SQLException, IOException {
-    while (rows.next()) {
-      if (hasTriggers) {
-        session.mark();
-      }
-      Optional<String> refusal = apply(rows);
-      if (refusal.isPresent()) {
-        if (hasTriggers && !undo()) {
-          throw Refusals.cannotOverwrite(sqlName, refusal.get());
-        }
-        rows.reject(refusal.get());
-      } else if (hasTriggers) {
-        session.releaseMark();
-      }
-    }
-  }
-
   /** Returns why the database refuses the current row, if it does. */
   private Optional<String> apply(Rows rows) throws SQLException, IOException {
     try {

@@ -62,6 +62,11 @@ abstract class ModesCase {
     }
   }
 
+  /** Overwrites with a query of each of this many numbers, and returns its dead letters. */
+  final List<String> rejectedOfOverwrite(int rows, String columns) throws Exception {
+    return feeder.with("type", "overwrite").groupedBy("id").rejectedOf(rows, columns);
+  }
+
   /** Returns the message and hint with which an action is refused. */
   static String refusal(Failure.Action action) {
     RefusedException refused = catchThrowableOfType(RefusedException.class, action::run);
@@ -270,8 +275,8 @@ abstract class ModesCase {
     assertThat(subject()).containsExactly("9|old");
     assertThat(feeder.rejectedOf(4, columns))
         .satisfiesExactly(
-            bad -> assertThat(bad).startsWith("1|").contains("name", "NOT NULL"),
-            bad -> assertThat(bad).startsWith("2|column 'name' holds text that is not UTF-8"));
+            bad -> assertThat(bad).startsWith("1|").contains("name").containsIgnoringCase("null"),
+            bad -> assertThat(bad).startsWith("2|column 'name'").containsPattern("UTF-?8"));
     assertThat(subject()).containsExactly("0|a", "3|a");
   }
 

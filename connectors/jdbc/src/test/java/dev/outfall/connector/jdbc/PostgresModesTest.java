@@ -183,19 +183,64 @@ class PostgresModesTest extends ModesCase {
   }
 
   @Test
-  void stopsAnOverwriteAtARowThatOnlyTheServerFindsBad() throws Exception {
+  void setsAsideEachRowOfAnOverwriteThatBreaksAConstraintEvenADeferredOne() throws Exception {
     sql(
-        "CREATE TABLE subject (id bigint CHECK (id <> 2), name text); INSERT INTO subject VALUES"
-            + " (9, 'old')");
-    assertThat(
-            refusal(
-                () ->
-                    overwrite(
-                        overwriting(COLUMNS),
-                        new Changes().upsert(1, "a"),
-                        new Changes().upsert(2, "b"))))
-        .contains("keeps its old ones", "subject_id_check", "(2, b)");
-    assertThat(subject()).containsExactly("9|old");
+        """
+        CREATE TABLE shops (shop bigint PRIMARY KEY); INSERT INTO shops VALUES (1);
+        CREATE TABLE subject (id bigint CHECK (id <> 1), code bigint UNIQUE DEFERRABLE,
+          shop bigint REFERENCES shops DEFERRABLE INITIALLY DEFERRED);
+        CREATE FUNCTION judge() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''not three''; END';
+        CREATE CONSTRAINT TRIGGER judge AFTER INSERT ON subject INITIALLY DEFERRED FOR EACH ROW
+          WHEN (new.id = 3) EXECUTE FUNCTION judge();
+        INSERT INTO subject VALUES (9, 9, 1)
+        """);
+    String columns = "id, least(id, 5) AS code, IF(id = 2, 7, 1) AS shop";
+    feeder.with("type", "overwrite").groupedBy("id");
+    assertThat(feeder.query(7, columns).run().refused())
+        .contains("\"id\":1", "subject_id_check", "on_error = 'dead_letter'");
+    assertThat(subject()).containsExactly("9|9|1");
+
+    assertThat(rejectedOfOverwrite(7, columns))
+        .satisfiesExactly(
+            bad -> assertThat(bad).startsWith("1|").contains("subject_id_check"),
+            bad -> assertThat(bad).startsWith("2|").contains("subject_shop_fkey"),
+            bad -> assertThat(bad).isEqualTo("3|not three"),
+            bad -> assertThat(bad).matches("[56]\\|duplicate key.*"));
+    assertThat(sql("SELECT code FROM subject ORDER BY code")).containsExactly("0", "4", "5");
+  }
+
+  @Test
+  void setsAsideTheOrphansOfAnOverwriteButNoRowWhoseParentComesLater() throws Exception {
+    sql(
+        "CREATE TABLE subject (id bigint PRIMARY KEY CHECK (id <> 3), parent bigint REFERENCES"
+            + " subject)");
+    String columns = "id, nullif(id + 1, 9) AS parent";
+    feeder.with("type", "overwrite").with("on_error", "dead_letter").groupedBy("id");
+    String refusal = feeder.query(9, columns).run().refused();
+    sql(refusal.substring(refusal.indexOf("ALTER TABLE")));
+
+    assertThat(rejectedOfOverwrite(9, columns))
+        .map(bad -> bad.replaceAll("\\|.*subject_([a-z]+)_.*", "|$1"))
+        .containsExactly("0|parent", "1|parent", "2|parent", "3|id");
+    assertThat(subject()).containsExactly("4|5", "5|6", "6|7", "7|8", "8|");
+  }
+
+  @Test
+  void stopsAnOverwriteThatIsRefusedForNoSingleRow() throws Exception {
+    sql(
+        """
+        CREATE TABLE subject (id bigint); CREATE TABLE audit (id bigint);
+        INSERT INTO subject VALUES (9);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+          AS 'BEGIN INSERT INTO audit VALUES (1); RETURN NULL; END';
+        CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''closed''; END';
+        CREATE TRIGGER note AFTER DELETE ON subject EXECUTE FUNCTION note();
+        CREATE CONSTRAINT TRIGGER veto AFTER INSERT ON audit INITIALLY DEFERRED FOR EACH ROW
+          EXECUTE FUNCTION veto()
+        """);
+    feeder.with("type", "overwrite").with("on_error", "dead_letter").groupedBy("id");
+    assertThat(feeder.query(2, "id").run().refused()).contains("blames no single row: closed");
+    assertThat(sql("SELECT id FROM subject")).containsExactly("9");
   }
 
   @Test

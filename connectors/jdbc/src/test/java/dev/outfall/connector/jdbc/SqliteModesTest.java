@@ -85,11 +85,9 @@ class SqliteModesTest extends ModesCase {
         CREATE TRIGGER late AFTER INSERT ON subject WHEN new.id = 2 BEGIN SELECT RAISE(FAIL, 'not two'); END;
         CREATE TRIGGER harsh BEFORE INSERT ON subject WHEN new.id = 8 BEGIN SELECT RAISE(ROLLBACK, 'not eight'); END;
         """);
-    OverwritingSink sink = overwriting(COLUMNS);
-    overwrite(sink, new Changes().upsert(0, "a").upsert(1, "b").upsert(2, "c").upsert(3, "d"));
-    assertThat(subject()).containsExactly("0|a", "3|d");
-    assertThat(refusal(() -> overwrite(sink, new Changes().upsert(8, "e").upsert(9, "f"))))
-        .contains("keeps its old ones: not eight");
-    assertThat(subject()).containsExactly("0|a", "3|d");
+    assertThat(rejectedOfOverwrite(10, "id, 'a' AS name"))
+        .containsExactly("1|CHECK constraint failed: id <> 1", "2|not two", "8|not eight");
+    assertThat(sql("SELECT id FROM subject ORDER BY id"))
+        .containsExactly("0", "3", "4", "5", "6", "7", "9");
   }
 }
