@@ -30,6 +30,10 @@ final class ClientSettings {
           "allow.auto.create.topics", new Fixed("false", "reading must not create a topic"),
           "partitioner.ignore.keys", new Fixed("false", "a key's records would lose their order"));
 
+  private static final String NO_GROUP =
+      "no consumer group is joined, and its offsets are neither read nor committed; a source starts"
+          + " at 'start_at', and 'outfall status' shows its lag";
+
   private static final Map<String, String> RESERVED =
       Map.of(
           "transactional.id", "each lane of a sink has an id of its own",
@@ -38,6 +42,9 @@ final class ClientSettings {
           "key.deserializer", "the option 'format' says how records are decoded",
           "value.deserializer", "the option 'format' says how records are decoded",
           "auto.offset.reset", "a source's option 'start_at' says where it starts",
+          "group.id", NO_GROUP,
+          "group.instance.id", NO_GROUP,
+          "group.id.prefix", NO_GROUP,
           "bootstrap.servers", "this connector's own options say where it connects");
 
   /** Settings that name code which may have settings of its own. */

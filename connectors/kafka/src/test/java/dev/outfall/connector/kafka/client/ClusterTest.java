@@ -89,6 +89,7 @@ class ClusterTest {
       textBlock =
           """
           kafka.transactional.id = 'x' | 'transactional.id' cannot be set
+          kafka.group.id = 'readers'                          | no consumer group is joined
           kafka.acks = '1' | 'acks' can only be 'all'
           properties.isolation.level = 'read_uncommitted' | can only be 'read_committed'
           kafka.lingr.ms = '5' | did you mean 'linger.ms'?
