@@ -13,11 +13,13 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A shard written out by hand, for a test that calls a sink without the engine. A value is null, a
- * {@link Number}, a {@link String}, or a {@link List} for a struct or an array.
+ * {@link Boolean}, a {@link Number}, a {@link String}, bytes, a {@link Map}, or a {@link List} for
+ * a struct or an array.
  */
 public final class ListedRows implements Rows {
   private record Line(boolean isDelete, List<?> values) {}
@@ -33,6 +35,11 @@ public final class ListedRows implements Rows {
   public ListedRows delete(@Nullable Object... values) {
     lines.add(new Line(true, Arrays.asList(values)));
     return this;
+  }
+
+  /** Returns a view of one row. */
+  public static Values valuesOf(List<?> row) {
+    return new Listed(row);
   }
 
   /** Stages shards and commits them as a flow's next batch. */
@@ -96,7 +103,9 @@ public final class ListedRows implements Rows {
 
     @Override
     public long getLong(int index) {
-      return ((Number) values.get(index)).longValue();
+      return values.get(index) instanceof BigDecimal decimal
+          ? decimal.unscaledValue().longValueExact()
+          : ((Number) values.get(index)).longValue();
     }
 
     @Override
@@ -116,7 +125,10 @@ public final class ListedRows implements Rows {
 
     @Override
     public Bytes getBytes(int index) {
-      byte[] text = ((String) values.get(index)).getBytes(UTF_8);
+      byte[] text =
+          values.get(index) instanceof byte[] bytes
+              ? bytes
+              : ((String) values.get(index)).getBytes(UTF_8);
       return new Bytes() {
         @Override
         public byte[] array() {
@@ -147,12 +159,12 @@ public final class ListedRows implements Rows {
 
     @Override
     public Values getMapKeys(int index) {
-      throw new UnsupportedOperationException("Cannot list a map");
+      return new Listed(new ArrayList<>(((Map<?, ?>) values.get(index)).keySet()));
     }
 
     @Override
     public Values getMapValues(int index) {
-      throw new UnsupportedOperationException("Cannot list a map");
+      return new Listed(new ArrayList<>(((Map<?, ?>) values.get(index)).values()));
     }
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
  * What one shard does to the table.
  *
  * @param rows those that it adds; in an upsert each replaces the row of its key
- * @param deletedKeys rows of only the key's columns, which the table may or may not hold
+ * @param deletedKeys rows of only the key's columns, or whole rows to retract, which the table may
+ *     or may not hold
  */
 record Change(Segment rows, List<Segment> deletedKeys) {}

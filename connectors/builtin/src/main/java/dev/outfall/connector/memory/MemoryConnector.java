@@ -57,6 +57,7 @@ public final class MemoryConnector implements SinkConnector {
         context.columns(),
         context.options().get(MAX_ROWS),
         context.mode(),
-        context.key());
+        context.key(),
+        false);
   }
 }

@@ -11,6 +11,7 @@ import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Retracting;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.journal.Journal;
@@ -26,10 +27,20 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** A table of the newest rows: files of JSON Lines, and a journal that says which of them count. */
+/**
+ * A table of the newest rows: files of JSON Lines, and a journal that says which of them count.
+ *
+ * @param retracts whether an append takes deletes of whole rows
+ */
 record MemorySink(
-    String name, Location folder, StructType columns, long maxRows, Mode mode, List<String> key)
-    implements BatchSink, ReadBack, Clearable {
+    String name,
+    Location folder,
+    StructType columns,
+    long maxRows,
+    Mode mode,
+    List<String> key,
+    boolean retracts)
+    implements BatchSink, ReadBack, Clearable, Retracting {
   @Override
   public Terms terms() {
     return Terms.of("the storage's table " + name, Guarantee.EXACTLY_ONCE)
@@ -49,6 +60,12 @@ record MemorySink(
   @Override
   public BatchTransaction begin(FlowId flow) throws IOException {
     return new MemoryTransaction(this, flow.key());
+  }
+
+  @Override
+  public BatchSink retracting() {
+    return new MemorySink(
+        name, folder, columns, maxRows, Mode.APPEND, List.of(columns.fieldNames()), true);
   }
 
   @Override

@@ -38,7 +38,7 @@ final class MemoryTransaction implements BatchTransaction {
 
   @Override
   public Stager stager(long batch) {
-    return sink.mode() == Mode.UPSERT
+    return sink.mode() == Mode.UPSERT || sink.retracts()
         ? upserting(files, Selection.of(sink.storedColumns(), sink.key()))
         : appending(files, sink.storedColumns());
   }
@@ -52,7 +52,7 @@ final class MemoryTransaction implements BatchTransaction {
   }
 
   @Override
-  public void commit(Receipt receipt, List<String> staged) throws IOException {
+  public void commit(Receipt receipt, List<String> staged) throws Exception {
     List<Change> batch = new ArrayList<>();
     for (String change : staged) {
       batch.add(JSON.readValue(change, Change.class));
@@ -79,9 +79,13 @@ final class MemoryTransaction implements BatchTransaction {
     }
   }
 
-  private Table remaining(Table table, List<Change> batch) throws IOException {
+  private Table remaining(Table table, List<Change> batch) throws Exception {
     return switch (sink.mode()) {
-      case APPEND, DEBEZIUM -> table;
+      case APPEND, DEBEZIUM ->
+          sink.retracts()
+              ? table.withSegments(
+                  new Retraction(sink.storedColumns(), files).remaining(table.segments(), batch))
+              : table;
       case OVERWRITE -> table.emptied();
       case UPSERT ->
           table.withSegments(

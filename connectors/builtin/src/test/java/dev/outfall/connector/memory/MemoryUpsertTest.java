@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Rows;
+import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
@@ -93,6 +94,30 @@ class MemoryUpsertTest {
     assertThat(sink.receipts(FLOW)).containsValue(new Receipt(1, 0, 0, 1));
   }
 
+  @Test
+  void retractingRemovesOneEqualRowForEachDeleteOfAnyShard() throws Exception {
+    BatchSink narrow = sink("id INT", 10).retracting();
+    ListedRows.commit(
+        narrow, FLOW, new Receipt(1, 0, 0, 1), new ListedRows().add(1).add(1).add(1).add(2));
+    MemorySink wide = sink("id BIGINT, x DOUBLE", 10);
+    ListedRows.commit(
+        wide.retracting(),
+        FLOW,
+        new Receipt(1, 1, 0, 1),
+        new ListedRows().add(3, -0.0).add(3, Double.NaN).add(3, 0.5));
+
+    ListedRows.commit(
+        wide.retracting(),
+        FLOW,
+        new Receipt(1, 2, 0, 1),
+        new ListedRows().delete(1, null).delete(3, 0.0).delete(2, 0.0).add(4, null),
+        new ListedRows().delete(1, null).delete(3, Double.NaN));
+    assertThat(lines(wide))
+        .containsExactly(
+            "{\"id\":1}", "{\"id\":2}", "{\"id\":3,\"x\":0.5}", "{\"id\":4,\"x\":null}");
+    assertThat(wide.receipts(FLOW)).containsValue(new Receipt(1, 2, 0, 1));
+  }
+
   private MemorySink sink(String columns, int maxRows) {
     return new MemorySink(
         "sink",
@@ -100,7 +125,8 @@ class MemoryUpsertTest {
         StructType.fromDDL(columns),
         maxRows,
         Mode.UPSERT,
-        List.of("id"));
+        List.of("id"),
+        false);
   }
 
   private static void commit(MemorySink sink, Rows rows) throws Exception {

@@ -10,6 +10,7 @@ import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Retracting;
 import dev.outfall.api.sink.Stager;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
@@ -22,7 +23,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** One table, and the columns that go to it. */
-final class DeltaSink implements BatchSink, ReadBack, Clearable {
+final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
   private final String name;
   private final Location root;
   private final StructType columns;
@@ -147,6 +148,17 @@ final class DeltaSink implements BatchSink, ReadBack, Clearable {
           FileChanges removal = new FileChanges(List.of(), files, List.of());
           return log().commit(latest, new LogActions(removal, true, Map.of()));
         });
+  }
+
+  @Override
+  public BatchSink retracting() {
+    return new DeltaSink(
+        name,
+        root,
+        columns,
+        layout,
+        new Writing(Writing.Way.RETRACT, List.of(columns.fieldNames())),
+        history::spark);
   }
 
   /**

@@ -17,6 +17,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -42,6 +43,7 @@ final class Rewrite {
   private final TableDefinition keyColumns;
   private final StructType compared;
   private final boolean byKey;
+  private final boolean retracts;
   private final String name;
   private final List<DataFile> added;
   private final List<DataFile> deletes;
@@ -67,6 +69,7 @@ final class Rewrite {
     this.table = table;
     this.name = name;
     byKey = writing.way() == Writing.Way.UPSERT;
+    retracts = writing.way() == Writing.Way.RETRACT;
     keyColumns = table.withOnly(writing.key());
     compared = byKey ? keyColumns.columns() : columns;
     added = FileRole.DATA.among(staged);
@@ -151,7 +154,7 @@ final class Rewrite {
         removed += result.removed();
       }
     }
-    long missing = byKey ? 0 : searchedRows() - removed;
+    long missing = byKey || retracts ? 0 : searchedRows() - removed;
     if (missing > 0 || removed == 0) {
       DataFile.delete(history.root(), written);
       if (missing > 0) {
@@ -213,8 +216,11 @@ final class Rewrite {
     for (int i = 0; i < converted.length; i++) {
       String copy = IDENTITY + i;
       withCopies.add(converted[i].as(copy));
+      DataType type = compared.apply(i).dataType();
       identity.addAll(
-          RowIdentity.of(DataTypes.createStructField(copy, compared.apply(i).dataType(), true)));
+          retracts
+              ? List.of(ValueIdentity.of(functions.col(copy), type))
+              : RowIdentity.of(DataTypes.createStructField(copy, type, true)));
     }
     Column struct = functions.struct(identity.toArray(Column[]::new)).as(IDENTITY);
     return rows.select(withCopies.toArray(Column[]::new))

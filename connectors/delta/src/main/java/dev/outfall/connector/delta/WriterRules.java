@@ -81,13 +81,13 @@ final class WriterRules {
   static void checkRewrites(TableDefinition table) {
     if (table.hasProperty("delta.enableRowTracking", "true")) {
       throw new RefusedException(
-          "the table has row tracking, and an upsert would give its rows new ids",
+          "the table has row tracking, and replacing or deleting rows would give others new ids",
           "set delta.enableRowTracking to false, or write to another table");
     }
     for (StructField column : table.schema().fields()) {
       if (!TableWriter.canWrite(column.dataType())) {
         throw new RefusedException(
-            "an upsert cannot keep the table's column '"
+            "replacing or deleting rows cannot keep the table's column '"
                 + column.name()
                 + "' of type "
                 + column.dataType().sql(),

@@ -15,7 +15,9 @@ record Writing(Way way, List<String> key) implements Serializable {
     /** Each row and each delete removes every stored row with its key. */
     UPSERT,
     /** Each delete removes one stored row that is identical to it. */
-    MULTISET
+    MULTISET,
+    /** Each delete removes one stored row that {@code verify} takes for equal, if there is one. */
+    RETRACT
   }
 
   static final Writing APPEND = new Writing(Way.APPEND, List.of());

@@ -9,6 +9,8 @@ import dev.outfall.connector.jdbc.TableLayout.Match;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
@@ -18,9 +20,12 @@ final class CopyReader implements SplitReader {
   private final List<Match<PostgresType>> columns;
   private final CopyDecoder[] decoders;
   private final CopyOut copy;
+  private ByteBuffer message = ByteBuffer.allocate(0);
   private long rowsRead;
 
-  CopyReader(Session session, String sqlName, List<Match<PostgresType>> columns)
+  /** Also selects the {@code extras}, which are SQL expressions. */
+  CopyReader(
+      Session session, String sqlName, List<Match<PostgresType>> columns, List<String> extras)
       throws SQLException {
     this.session = session;
     this.columns = columns;
@@ -28,7 +33,12 @@ final class CopyReader implements SplitReader {
         columns.stream()
             .map(match -> CopyDecoder.of(match.column().type(), match.input()))
             .toArray(CopyDecoder[]::new);
-    String query = "SELECT " + TableLayout.sqlNames(columns) + " FROM " + sqlName;
+    String query =
+        "SELECT "
+            + Stream.concat(columns.stream().map(Match::sqlName), extras.stream())
+                .collect(Collectors.joining(", "))
+            + " FROM "
+            + sqlName;
     this.copy =
         session
             .connection()
@@ -40,7 +50,7 @@ final class CopyReader implements SplitReader {
   @Override
   public boolean next(RowBuilder row) throws SQLException, BadRowException {
     // The server sends a message for each row, and one for the trailer; the first has the header.
-    ByteBuffer message = ByteBuffer.wrap(requireNonNull(copy.readFromCopy()));
+    message = ByteBuffer.wrap(requireNonNull(copy.readFromCopy()));
     message.position(rowsRead++ == 0 ? CopyWriter.HEADER.length() : 0);
     if (message.getShort() == CopyWriter.TRAILER) {
       return false;
@@ -58,5 +68,17 @@ final class CopyReader implements SplitReader {
   @Override
   public void close() throws SQLException {
     session.close();
+  }
+
+  /** Returns the fields of the current row's extras. */
+  ByteBuffer extras() {
+    return message.slice();
+  }
+
+  /** Frees the session for other statements. Cancelling the copy would end its transaction. */
+  void skipRest() throws SQLException {
+    while (copy.isActive() && copy.readFromCopy() != null) {
+      rowsRead++;
+    }
   }
 }

@@ -1,13 +1,14 @@
 package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Retracting;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.ShardTransaction;
 import java.io.IOException;
 import java.sql.SQLException;
 
 /** Appends or upserts, with a transaction for each shard. */
-final class JdbcSink extends TableSink implements ShardSink {
+final class JdbcSink extends TableSink implements ShardSink, Retracting {
   JdbcSink(Dialect dialect, TableName name, RowShape shape) {
     super(dialect, name, shape);
   }
@@ -15,5 +16,10 @@ final class JdbcSink extends TableSink implements ShardSink {
   @Override
   public ShardTransaction begin(FlowId flow, int lane) throws SQLException, IOException {
     return lock(flow, lane);
+  }
+
+  @Override
+  public ShardSink retracting() {
+    return new RetractingSink(this);
   }
 }

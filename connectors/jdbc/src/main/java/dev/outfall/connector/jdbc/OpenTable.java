@@ -1,6 +1,7 @@
 package dev.outfall.connector.jdbc;
 
 import dev.outfall.api.source.SplitReader;
+import dev.outfall.formats.retract.Retractions;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,13 @@ interface OpenTable extends AutoCloseable {
 
   /** Returns the transaction's one writer, for a table that needs no changes. */
   TableWriter writer(RowShape shape) throws SQLException;
+
+  /**
+   * Deletes the rows that some retractions claim.
+   *
+   * @throws RowsRefusedException if one must stay; the caller then undoes the others
+   */
+  void retract(StructType columns, Retractions retractions) throws Exception;
 
   /** Deletes every row, in a way that readers of an earlier moment do not notice. */
   void empty() throws SQLException;

@@ -6,6 +6,7 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
+import dev.outfall.formats.retract.Retractions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -230,7 +231,13 @@ final class PostgresTable implements OpenTable {
         throw mismatch(match);
       }
     }
-    return new CopyReader(session, sqlName(), matches);
+    return new CopyReader(session, sqlName(), matches, List.of());
+  }
+
+  @Override
+  public void retract(StructType columns, Retractions retractions) throws Exception {
+    new PostgresRetractor(session, sqlName(), hasHooks())
+        .retract(layout().match(columns), retractions);
   }
 
   @Override

@@ -131,7 +131,7 @@ final class Session implements AutoCloseable {
     connection.close();
   }
 
-  private static PreparedStatement bind(PreparedStatement statement, Object[] parameters)
+  static PreparedStatement bind(PreparedStatement statement, Object[] parameters)
       throws SQLException {
     for (int i = 0; i < parameters.length; i++) {
       statement.setObject(i + 1, parameters[i]);

@@ -8,6 +8,8 @@ import dev.outfall.formats.decode.Notation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Steps through a table, any of whose values may be of any storage class. */
 final class SqliteReader implements SplitReader {
@@ -15,23 +17,30 @@ final class SqliteReader implements SplitReader {
   private final List<Match<SqliteType>> columns;
   private final List<ColumnReader> readers;
   private final ResultSet cursor;
+  private final int extraCount;
   private long rowsRead;
 
-  SqliteReader(OpenTable table, String sqlName, List<Match<SqliteType>> columns)
+  /** Also selects the {@code extras}, which are SQL expressions. */
+  SqliteReader(
+      OpenTable table, String sqlName, List<Match<SqliteType>> columns, List<String> extras)
       throws SQLException {
+    this.extraCount = extras.size();
     this.table = table;
     this.columns = columns;
     this.readers =
         columns.stream()
             .map(match -> new ColumnReader(match.input(), match.index(), Notation.STANDARD))
             .toList();
-    String selected = columns.isEmpty() ? "NULL" : TableLayout.sqlNames(columns);
+    String selected =
+        Stream.concat(columns.stream().map(Match::sqlName), extras.stream())
+            .collect(Collectors.joining(", "));
     this.cursor =
         table
             .session()
             .connection()
             .createStatement()
-            .executeQuery("SELECT " + selected + " FROM " + sqlName);
+            .executeQuery(
+                "SELECT " + (selected.isEmpty() ? "NULL" : selected) + " FROM " + sqlName);
   }
 
   @Override
@@ -57,5 +66,19 @@ final class SqliteReader implements SplitReader {
   @Override
   public void close() throws SQLException {
     table.close();
+  }
+
+  /** Returns the current row's extras, each in its storage class. */
+  Object[] extras() throws SQLException {
+    Object[] values = new Object[extraCount];
+    for (int i = 0; i < extraCount; i++) {
+      values[i] = cursor.getObject(columns.size() + i + 1);
+    }
+    return values;
+  }
+
+  /** Stops reading, and leaves the table open. */
+  void stop() throws SQLException {
+    cursor.getStatement().close();
   }
 }

@@ -4,6 +4,7 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.connector.jdbc.TableLayout.Match;
+import dev.outfall.formats.retract.Retractions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -119,7 +120,12 @@ final class SqliteTable implements OpenTable {
 
   @Override
   public SplitReader read(StructType columns) throws SQLException {
-    return new SqliteReader(this, layout.sqlName(), layout.match(columns));
+    return new SqliteReader(this, layout.sqlName(), layout.match(columns), List.of());
+  }
+
+  @Override
+  public void retract(StructType columns, Retractions retractions) throws Exception {
+    new SqliteRetractor(this, name, layout).retract(columns, retractions);
   }
 
   @Override

@@ -83,12 +83,17 @@ final class SqliteWriter implements TableWriter {
     while (rows.next()) {
       Optional<String> refusal = apply(rows);
       if (refusal.isPresent()) {
-        throw undo()
-            ? RowsRefusedException.undone(refusal.get())
-            : RowsRefusedException.abortedBy(rows.ordinal(), refusal.get());
+        throw refused(session, rows.ordinal(), refusal.get());
       }
     }
     session.releaseMark();
+  }
+
+  /** Undoes what followed the last mark, and returns what to throw for the row at fault. */
+  static RowsRefusedException refused(Session session, long ordinal, String reason) {
+    return undo(session)
+        ? RowsRefusedException.undone(reason)
+        : RowsRefusedException.abortedBy(ordinal, reason);
   }
 
   /** Returns why the database refuses the current row, if it does. */
@@ -143,7 +148,7 @@ final class SqliteWriter implements TableWriter {
   }
 
   /** Returns false if the whole transaction is gone, as after a trigger's RAISE(ROLLBACK). */
-  private boolean undo() {
+  private static boolean undo(Session session) {
     try {
       session.undoToMark();
       return true;

@@ -32,6 +32,10 @@ abstract class TableSink implements ReadBack, Clearable, Serializable {
     this.shape = shape;
   }
 
+  TableSink(TableSink other) {
+    this(other.dialect, other.name, other.shape);
+  }
+
   /** Does {@link Sink#terms}. */
   public Terms terms() {
     return Terms.of("table " + name + " in " + dialect.database(), Guarantee.EXACTLY_ONCE)

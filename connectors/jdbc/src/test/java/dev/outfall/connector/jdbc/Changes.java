@@ -1,16 +1,15 @@
 package dev.outfall.connector.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.ShardTransaction;
-import java.lang.reflect.Proxy;
+import dev.outfall.testkit.ListedRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,36 +17,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A shard of upserts and deletes over BIGINT and STRING columns, for a sink that is called
- * directly.
+ * Writes {@link ListedRows}' kind of values to a sink, and finds its bad rows as the engine would.
  */
 final class Changes {
   static final FlowId FLOW = new FlowId("test", "subject", "subject");
 
   private record Change(boolean isDelete, List<Object> values) {}
-
-  private static final class Text implements Bytes {
-    private final byte[] bytes;
-
-    Text(Object value) {
-      this.bytes = value instanceof byte[] raw ? raw : value.toString().getBytes(UTF_8);
-    }
-
-    @Override
-    public byte[] array() {
-      return bytes;
-    }
-
-    @Override
-    public int offset() {
-      return 0;
-    }
-
-    @Override
-    public int length() {
-      return bytes.length;
-    }
-  }
 
   private final List<Change> changes = new ArrayList<>();
   private final Map<Integer, String> rejected = new TreeMap<>();
@@ -63,7 +38,7 @@ final class Changes {
   }
 
   /** Commits them on lane 0, and returns the number and reason of each bad row. */
-  List<String> commitTo(JdbcSink sink) throws Exception {
+  List<String> commitTo(ShardSink sink) throws Exception {
     sink.prepare(FLOW);
     try (ShardTransaction transaction = sink.begin(FLOW, 0)) {
       writeTo(transaction);
@@ -117,20 +92,7 @@ final class Changes {
 
     @Override
     public Values row() {
-      List<Object> values = changes.get(current).values;
-      return (Values)
-          Proxy.newProxyInstance(
-              Values.class.getClassLoader(),
-              new Class<?>[] {Values.class},
-              (proxy, method, arguments) -> {
-                Object value = values.get((int) arguments[0]);
-                return switch (method.getName()) {
-                  case "isNull" -> value == null;
-                  case "getLong" -> ((Number) value).longValue();
-                  case "getBytes" -> new Text(value);
-                  default -> value;
-                };
-              });
+      return ListedRows.valuesOf(changes.get(current).values);
     }
 
     @Override

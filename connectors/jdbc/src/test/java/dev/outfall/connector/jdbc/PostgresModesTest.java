@@ -21,6 +21,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PostgresModesTest extends ModesCase {
+  static final String KEEP_ROW_ONE =
+      "CREATE FUNCTION drop_it() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+          + " CREATE TRIGGER keep BEFORE DELETE ON subject FOR EACH ROW WHEN (old.id = 1) EXECUTE"
+          + " FUNCTION drop_it();";
+
   private PostgresServer.Database database;
 
   @BeforeEach
@@ -38,9 +43,7 @@ class PostgresModesTest extends ModesCase {
 
   @Override
   String triggerThatKeepsRowOne() {
-    return "CREATE FUNCTION drop_it() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
-        + " CREATE TRIGGER keep BEFORE DELETE ON subject FOR EACH ROW WHEN (old.id = 1) EXECUTE"
-        + " FUNCTION drop_it();";
+    return KEEP_ROW_ONE;
   }
 
   @Test

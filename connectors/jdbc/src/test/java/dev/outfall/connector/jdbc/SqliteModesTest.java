@@ -13,6 +13,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SqliteModesTest extends ModesCase {
+  static final String KEEP_ROW_ONE =
+      "CREATE TRIGGER keep BEFORE DELETE ON subject WHEN old.id = 1 BEGIN SELECT RAISE(IGNORE);"
+          + " END;";
+
   private SqliteFixture database;
 
   @BeforeEach
@@ -29,8 +33,7 @@ class SqliteModesTest extends ModesCase {
 
   @Override
   String triggerThatKeepsRowOne() {
-    return "CREATE TRIGGER keep BEFORE DELETE ON subject WHEN old.id = 1 BEGIN SELECT"
-        + " RAISE(IGNORE); END;";
+    return KEEP_ROW_ONE;
   }
 
   @ParameterizedTest

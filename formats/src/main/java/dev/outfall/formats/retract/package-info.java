@@ -1,0 +1,4 @@
+@NullMarked
+package dev.outfall.formats.retract;
+
+import org.jspecify.annotations.NullMarked;
