@@ -3,10 +3,12 @@ package dev.outfall.engine.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.KeptRow;
 import dev.outfall.api.source.Slice;
 import dev.outfall.api.source.Split;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.BinaryValues;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
@@ -196,6 +199,7 @@ public final class SliceRows {
     private final StructType columns;
     private final int[] required;
     private @Nullable RowJson json;
+    private @Nullable UnsafeProjection encoder;
 
     Checked(Iterator<InternalRow> rows, StructType columns, ReadObserver observer, int part) {
       super(observer, part);
@@ -215,11 +219,12 @@ public final class SliceRows {
         if (row.isNullAt(column)) {
           json = json == null ? new RowJson(columns) : json;
           String position = row.getString(columns.size());
-          throw new BadRowException(
-              "column '" + columns.apply(column).name() + "' is NOT NULL, but has no value",
-              json.ofStart(row),
-              position,
-              null);
+          encoder = encoder == null ? UnsafeProjection.create(columns.asNullable()) : encoder;
+          throw KeptRow.keep(
+              new BadRowException(
+                  KeptRow.missing(columns.apply(column).name()), json.ofStart(row), position, null),
+              columns,
+              new BinaryValues(columns).at(encoder.apply(row).copy().getBytes(), 0));
         }
       }
       return row;

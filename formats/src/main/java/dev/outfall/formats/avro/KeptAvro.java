@@ -1,11 +1,11 @@
 package dev.outfall.formats.avro;
 
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.KeptRecord;
 import dev.outfall.formats.decode.BadValueException;
 import dev.outfall.formats.decode.Input;
 import dev.outfall.formats.decode.InputRereader;
 import dev.outfall.formats.decode.KeptFolders;
-import dev.outfall.formats.reread.KeptRecord;
 import java.time.ZoneId;
 import java.util.Base64;
 import java.util.List;

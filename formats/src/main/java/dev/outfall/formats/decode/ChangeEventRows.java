@@ -2,10 +2,10 @@ package dev.outfall.formats.decode;
 
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.KeptRecord;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.formats.encode.Selection;
-import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.function.Consumer;

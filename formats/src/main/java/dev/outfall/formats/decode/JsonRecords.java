@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.outfall.formats.reread.KeptRecord;
+import dev.outfall.api.source.KeptRecord;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;

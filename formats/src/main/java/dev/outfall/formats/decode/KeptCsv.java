@@ -1,7 +1,7 @@
 package dev.outfall.formats.decode;
 
 import dev.outfall.api.source.BadRowException;
-import dev.outfall.formats.reread.KeptRecord;
+import dev.outfall.api.source.KeptRecord;
 import java.io.IOException;
 import java.io.StringReader;
 import org.jspecify.annotations.Nullable;

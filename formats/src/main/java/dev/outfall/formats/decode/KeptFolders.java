@@ -1,6 +1,6 @@
 package dev.outfall.formats.decode;
 
-import dev.outfall.formats.reread.KeptRecord;
+import dev.outfall.api.source.KeptRecord;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;

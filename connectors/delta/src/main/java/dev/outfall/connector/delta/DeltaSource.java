@@ -4,7 +4,9 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
-import dev.outfall.api.source.Source;
+import dev.outfall.api.source.KeptRecord;
+import dev.outfall.api.source.KeptRow;
+import dev.outfall.api.source.Rereading;
 import dev.outfall.api.source.SourceContext;
 import dev.outfall.formats.decode.Columns;
 import java.io.IOException;
@@ -13,7 +15,7 @@ import org.apache.spark.sql.types.StructType;
 /** A table that others write. */
 record DeltaSource(
     SourceContext context, Location root, Start start, boolean changeFeed, LogFeed.Limits limits)
-    implements Source {
+    implements Rereading {
   private static final String REMEDY =
       "restore the table, or run with --full-refresh to read it anew";
 
@@ -61,6 +63,11 @@ record DeltaSource(
         limits,
         "read its changes with read_change_feed = true, or run with --full-refresh to read it"
             + " anew");
+  }
+
+  @Override
+  public Rereaders rereaders(StructType columns) {
+    return warnings -> KeptRecord.rereader((kept, row) -> KeptRow.reread(kept, columns, row));
   }
 
   private TableHistory history() {

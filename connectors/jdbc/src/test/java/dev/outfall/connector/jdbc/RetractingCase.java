@@ -136,7 +136,6 @@ abstract class RetractingCase {
     sql(
         """
         CREATE TABLE subject (id bigint UNIQUE, name text CHECK (name <> 'bad'));
-
         INSERT INTO subject VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'c');
         """
             + whatHoldsRowsOneAndTwo());

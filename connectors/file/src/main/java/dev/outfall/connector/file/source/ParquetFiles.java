@@ -3,6 +3,7 @@ package dev.outfall.connector.file.source;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Context;
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.source.KeptRow;
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.InputRereader;
@@ -86,9 +87,7 @@ final class ParquetFiles implements FileDecoding {
 
   @Override
   public InputRereader rereader() {
-    return (kept, input, columns, warnings, row) -> {
-      throw kept.lost("only some of a Parquet row's values were kept");
-    };
+    return (kept, input, columns, warnings, row) -> KeptRow.reread(kept, columns.schema(), row);
   }
 
   private List<Run> runs(List<FileVersion> files) throws IOException {

@@ -3,9 +3,9 @@ package dev.outfall.connector.kafka.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.KeptRecord;
 import dev.outfall.formats.message.BadMessageException;
 import dev.outfall.formats.message.MessageText;
-import dev.outfall.formats.reread.KeptRecord;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.source.BadRowException;
+import dev.outfall.api.source.KeptRecord;
 import dev.outfall.api.source.Rereading;
 import dev.outfall.connector.kafka.source.ReadOptions.OnTombstone;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.message.BadMessageException;
 import dev.outfall.formats.message.MessageDecoder;
 import dev.outfall.formats.message.MessageText;
-import dev.outfall.formats.reread.KeptRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

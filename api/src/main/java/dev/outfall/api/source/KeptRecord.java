@@ -1,4 +1,4 @@
-package dev.outfall.formats.reread;
+package dev.outfall.api.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,9 +10,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.outfall.api.row.RowBuilder;
-import dev.outfall.api.source.BadRowException;
-import dev.outfall.api.source.Rereading;
-import dev.outfall.api.source.SplitReader;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,0 @@
-@NullMarked
-package dev.outfall.formats.reread;
-
-import org.jspecify.annotations.NullMarked;
