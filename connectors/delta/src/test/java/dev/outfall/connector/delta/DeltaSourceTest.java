@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.DeclaredSource;
 import dev.outfall.testkit.Outcome;
 import dev.outfall.testkit.TestPipeline;
 import java.io.IOException;
@@ -273,5 +274,14 @@ class DeltaSourceTest extends TableTest {
 
     assertThat(pipeline.lines("SELECT * FROM customers"))
         .containsExactlyInAnyOrder("10|a", "2|B", "3|C");
+  }
+
+  @Test
+  void aRejectedRowComesBackOnceItMayHaveNulls() throws Exception {
+    append("{'id': [1, None], 'p': [None, 'a/b'], 'x': [[0.1], None]}", "partition_by=['p']");
+    DeclaredSource.Reading rejected =
+        new DeclaredSource(read("(id BIGINT NOT NULL, p STRING NOT NULL, x ARRAY<DOUBLE>)", ""))
+            .read();
+    assertThat(new DeclaredSource(read("", "")).assertRereadsAsItReads(rejected).rows()).hasSize(2);
   }
 }

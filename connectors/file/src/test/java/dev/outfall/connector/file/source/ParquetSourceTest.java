@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.connector.Location;
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.DeclaredSource;
 import dev.outfall.testkit.SharedSpark;
 import dev.outfall.testkit.TestPipeline;
 import java.io.IOException;
@@ -128,5 +129,34 @@ class ParquetSourceTest {
     write("a", "SELECT * FROM VALUES (1), (NULL) AS t(id) ORDER BY id NULLS LAST LIMIT 2");
     write("b", "SELECT 3 AS id");
     assertThat(pipeline.run().refused()).contains("in/a:2: column 'id'");
+  }
+
+  @Test
+  void aRejectedRowComesBackExactlyOrStaysRejected() throws Exception {
+    write(
+        "day=2024-03-31/a",
+        """
+        SELECT IF(id = 0, 1, NULL) AS a, IF(id = 0, NULL, 2) AS b, CAST(X'FF' AS STRING) AS raw, 'unread' AS other,
+          array(0.1F, -0.0F, float('NaN'), NULL) AS floats, 12345678901234567890.05 AS price, 7.05 AS small,
+          map(X'00', named_struct('t', TIMESTAMP '2024-03-31 02:30:00.000001Z', 'y', id > 0)) AS nested
+        FROM range(3)
+        """);
+    String rest =
+        ", raw STRING, floats ARRAY<FLOAT>, price DECIMAL(22,2), small DECIMAL(3,2), day DATE,"
+            + " nested MAP<BINARY, STRUCT<t: TIMESTAMP, y: BOOLEAN>>)";
+    DeclaredSource.Reading rejected =
+        new DeclaredSource(source("(a INT NOT NULL, b INT NOT NULL" + rest)).read();
+
+    assertThat(
+            new DeclaredSource(source("(B BIGINT NOT NULL, a INT" + rest))
+                .assertRereadsAsItReads(rejected)
+                .rows())
+        .hasSize(2);
+    assertThat(new DeclaredSource(source("(a INT, other STRING)")).reread(rejected.bad()).reasons())
+        .hasSize(3)
+        .allMatch(reason -> reason.endsWith("its column 'other' was not kept"));
+    assertThat(new DeclaredSource(source("(day STRING)")).reread(rejected.bad()).reasons())
+        .hasSize(3)
+        .allMatch(reason -> reason.endsWith("its column 'day' was kept as DATE"));
   }
 }
