@@ -17,6 +17,7 @@ import picocli.CommandLine.Command;
       RunCommand.class,
       StatusCommand.class,
       VerifyCommand.class,
+RedriveCommand.class,
       SqlCommand.class,
       ConnectorsCommand.class
     })

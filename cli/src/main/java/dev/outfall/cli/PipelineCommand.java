@@ -3,6 +3,8 @@ package dev.outfall.cli;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
+import dev.outfall.engine.fault.StepGate;
+import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.plan.Connectors;
 import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.language.SqlPipeline;
@@ -96,7 +98,12 @@ abstract class PipelineCommand extends OutfallCommand {
     return execute(engine);
   }
 
-  /** Splits the pairs here, since picocli would quote a malformed one, which may be a secret. */
+  /** Returns what a run tells of its steps: nothing, unless a parent process holds it at them. */
+final StepObserver observer() {
+  return Boolean.getBoolean(StepGate.PROPERTY) ? StepGate.listen(System.in, terminal::note) : StepObserver.NONE;
+}
+
+/** Splits the pairs here, since picocli would quote a malformed one, which may be a secret. */
   private Map<String, String> pairs(String flag, List<String> given) {
     Map<String, String> pairs = new LinkedHashMap<>();
     for (String pair : given) {

@@ -4,6 +4,7 @@ import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.OutputMode;
 import dev.outfall.api.sink.Terms;
+import dev.outfall.engine.Outlook;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
@@ -20,25 +21,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code validate} says of a sound pipeline. Hidden tables appear only through their owners.
+ *
+ * @param errors why some of it needs a full refresh
  */
 record PlanReport(
     boolean ok,
     String pipeline,
     List<SourceReport> sources,
     List<TableReport> tables,
-    List<SinkReport> sinks) {
+    List<SinkReport> sinks, List<Problem> errors) {
   record SourceReport(String name, String reads, boolean inferred, List<ColumnReport> columns) {}
 
   /** The refresh is null unless a view feeds it. */
   record TableReport(
-      String name,
+      String name, Outlook.Start start,
       List<String> key,
       @Nullable RefreshWay refresh,
       List<ColumnReport> columns,
       List<FlowReport> flows) {}
 
   record SinkReport(
-      String name,
+      String name, Outlook.Start start,
       String connector,
       String target,
       Mode mode,
@@ -61,9 +64,9 @@ record PlanReport(
 
   record ColumnReport(String name, String type) {}
 
-  static PlanReport of(Plan plan) {
-    return new PlanReport(
-        true,
+  static PlanReport of(Outlook outlook, List<Problem> errors) {
+  Plan plan = outlook.plan();
+  return new PlanReport(errors.isEmpty(),
         plan.name(),
         plan.sources().stream()
             .map(
@@ -79,21 +82,20 @@ record PlanReport(
             .map(
                 table ->
                     new TableReport(
-                        table.writer().factory().name(),
+                        table.writer().factory().name(), outlook.start(table.writer()),
                         table.table().key().columns(),
                         RefreshWay.of(plan, table.table().name()).orElse(null),
                         columns(table.table().columns()),
                         flows(plan, table.writer())))
             .toList(),
-        plan.sinks().stream().map(sink -> of(plan, sink)).toList());
-  }
+        plan.sinks().stream().map(sink -> of(plan, sink, outlook.start(sink))).toList(), errors); }
 
-  private static SinkReport of(Plan plan, PlannedSink sink) {
+private static SinkReport of(Plan plan, PlannedSink sink, Outlook.Start start) {
     Terms terms = sink.terms();
     SinkFactory factory = sink.factory();
     Trigger trigger = factory.trigger();
     return new SinkReport(
-        factory.name(),
+        factory.name(), start,
         factory.connector(),
         terms.target(),
         factory.mode(),

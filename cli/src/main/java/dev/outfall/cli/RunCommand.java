@@ -3,13 +3,14 @@ package dev.outfall.cli;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
-import dev.outfall.engine.fault.StepGate;
-import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.TargetChange;
 import dev.outfall.engine.status.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Stack;
 import java.util.concurrent.Executors;
@@ -54,7 +55,11 @@ final class RunCommand extends PipelineCommand {
       description = "What a full refresh does with the rows that appending sinks have delivered.")
   FullRefresh.@Nullable EarlierRows earlierRows;
 
-  private final long start = System.nanoTime();
+  @CommandLine.Option(names = "--on-change", paramLabel = "SINK=continue|backfill", split = ",", hideParamSyntax = true,
+    description = "What a sink does whose target has changed: send only what comes next, or everything.")
+Map<String, TargetChange> targetChanges = new LinkedHashMap<>();
+
+private final long start = System.nanoTime();
   private volatile boolean stopping;
 
   @Override
@@ -67,9 +72,7 @@ final class RunCommand extends PipelineCommand {
     Run run =
         engine.newRun(
             continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE,
-            Boolean.getBoolean(StepGate.PROPERTY)
-                ? StepGate.listen(System.in, terminal::note)
-                : StepObserver.NONE);
+            observer()).onChange(targetChanges);
     if (fullRefresh != null) {
       run.after(
           new FullRefresh(

@@ -1,6 +1,7 @@
 package dev.outfall.cli;
 
 import dev.outfall.engine.Engine;
+import dev.outfall.engine.Outlook;
 import dev.outfall.formats.encode.TextTable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,13 +16,15 @@ import picocli.CommandLine.Command;
 final class ValidateCommand extends PipelineCommand {
   @Override
   ExitStatus execute(Engine engine) throws IOException {
-    PlanReport report = PlanReport.of(engine.validate());
-    if (json) {
-      terminal.printJson(report);
-    } else {
-      terminal.print(render(report));
-    }
-    return ExitStatus.DONE;
+    Outlook outlook = engine.outlook();
+PlanReport report = PlanReport.of(outlook, outlook.problems().stream().map(problem -> Problem.of(problem, secrets)).toList());
+if (json) {
+  terminal.printJson(report);
+} else {
+  terminal.print(render(report));
+}
+report.errors().forEach(problem -> terminal.note(problem.render()));
+return report.ok() ? ExitStatus.DONE : ExitStatus.AT_FAULT;
   }
 
   private static String render(PlanReport report) {
@@ -66,19 +69,19 @@ final class ValidateCommand extends PipelineCommand {
         + (report.sinks().isEmpty() ? "" : sinks.plain() + "\n")
         + "Pipeline '"
         + TextTable.escape(report.pipeline())
-        + "' is valid.";
+        + (report.ok() ? "' is valid." : "' cannot go on without a full refresh.");
   }
 
   private static List<String> readers(PlanReport report, String input) {
     return Stream.concat(
             report.tables().stream()
-                .flatMap(table -> arrows(input, table.name(), table.flows(), List.of())),
+                .flatMap(table -> arrows(input, table.name(), table.start(), table.flows(), List.of())),
             report.sinks().stream()
                 .flatMap(
                     sink ->
                         arrows(
                             input,
-                            sink.name(),
+                            sink.name(), sink.start(),
                             sink.flows(),
                             Stream.concat(
                                     Stream.ofNullable(sink.trigger())
@@ -90,14 +93,18 @@ final class ValidateCommand extends PipelineCommand {
   }
 
   private static Stream<String> arrows(
-      String input, String target, List<PlanReport.FlowReport> flows, List<String> further) {
+      String input, String target, Outlook.Start start, List<PlanReport.FlowReport> flows, List<String> further) {
     return flows.stream()
         .filter(flow -> flow.sources().contains(input))
         .map(
             flow -> {
               List<String> remarks =
                   new ArrayList<>(
-                      List.of(flow.resumes() ? "resumes" : "starts from the beginning"));
+                      List.of(switch (start) {
+  case RESUMES, BACKFILLS -> flow.resumes() ? "resumes" : "backfills";
+  case NEEDS_REFRESH -> "needs a full refresh";
+  case TARGET_CHANGED -> "its target has changed: needs --on-change " + target + "=continue|backfill, unless that holds the same receipts";
+}));
               if (!flow.state().isEmpty()) {
                 remarks.add("keeps state; output mode " + flow.outputMode());
               }

@@ -46,7 +46,7 @@ final class Crew {
   private static final long WATCH_MILLIS = 20;
 
   /** A sink's courier and the flows that feed it. */
-  private record Team(Courier courier, List<FlowRunner> flows) {}
+  private record Team(PlannedSink target, Courier courier, List<FlowRunner> flows) {}
 
   private final Plan plan;
   private final RunContext run;
@@ -79,15 +79,14 @@ final class Crew {
   Map<String, StructType> work(boolean readsSources) throws IOException, InterruptedException {
     try {
       Map<FlowFolder, Outbox> outboxes = new HashMap<>();
-      for (PlannedSink target : run.plan().targets()) {
-        for (PlannedFlow flow : target.flows()) {
-          outboxes.put(flow.folder(), Outbox.open(flow.folder()));
-        }
-      }
+      for (PlannedFlow flow : run.plan().flows()) {
+  outboxes.put(flow.folder(), Outbox.open(flow.folder()));
+}
       for (PlannedSink target : plan.targets()) {
         // It may have failed under an earlier plan of this run.
         if (run.board().hasFailed(target.factory().owner())) {
           target.flows().forEach(readiness::ended);
+readiness.finished(target);
         } else {
           teams.add(team(target, outboxes, readsSources));
         }
@@ -119,6 +118,7 @@ final class Crew {
       return agrees(team, checked) && work(team);
     } finally {
       team.flows().forEach(FlowRunner::stop);
+readiness.finished(team.target());
     }
   }
 
@@ -135,7 +135,7 @@ final class Crew {
     for (PlannedFlow flow : sink.flows()) {
       Outbox outbox = requireNonNull(all.get(flow.folder()));
       if (flow.work() instanceof Work.Stream) {
-        new Checkpoint(flow.folder().checkpoint()).check(outbox.lastBatch());
+        new Checkpoint(flow.folder().checkpoint()).check(outbox.lastQueryBatch());
       }
       outboxes.add(outbox);
     }
@@ -151,15 +151,12 @@ final class Crew {
                 table ->
                     new Upkeep(
                         table,
-                        run.plan().targets().stream()
-                            .flatMap(target -> target.flows().stream())
-                            .toList(),
+                        run.plan().flows(),
                         all,
                         run.tableRetention()))
             .orElse(Courier.Keeper.NONE);
     Courier courier = new Courier(sink, outboxes, doorbell, keeper, run);
-    return new Team(
-        courier,
+    return new Team(sink, courier,
         sink.flows().stream()
             .filter(unused -> readsSources)
             .map(

@@ -9,6 +9,7 @@ import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.Planner;
+import dev.outfall.engine.plan.Renaming;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.status.Board;
@@ -31,14 +32,14 @@ import org.apache.spark.sql.Row;
 public final class Engine {
   private final EngineSettings settings;
   private final Declarations declarations;
-  private final Storage storage;
+  
 
   public Engine(Pipeline pipeline, EngineSettings settings) {
     this.settings = settings;
     this.declarations =
         new Declarations(
             pipeline, settings.connectors(), settings.variables(), settings.environment());
-    this.storage = new Storage(settings.storage());
+    
   }
 
   public Secrets secrets() {
@@ -51,13 +52,20 @@ public final class Engine {
    * @throws InvalidPipelineException with every problem
    */
   public Plan validate() throws IOException {
-    return plan(Reset.unfinished(storage)::covers);
-  }
+    return plan(Reset.unfinished(storage())::covers); }
+
+/** Checks the pipeline in the same way, and also says what a full refresh would mend. */
+public Outlook outlook() throws IOException {
+  return Outlook.of(this);
+}
 
   /** Plans the pipeline as if some of its sources, tables and sinks had never run. */
   Plan plan(Predicate<String> forgotten) throws IOException {
-    return new Planner(workspace(storage.without(forgotten)), Map.of()).plan();
-  }
+    return planner(forgotten).plan(); }
+
+Planner planner(Predicate<String> forgotten) throws IOException {
+  return new Planner(workspace(forgotten), Map.of());
+}
 
   /** Prepares a run, which starts with {@link Run#execute}. */
   public Run newRun(Run.Extent extent, StepObserver observer) {
@@ -66,14 +74,14 @@ public final class Engine {
 
   /** Reads the counts and states. It starts no Spark. */
   public Status status() throws IOException {
-    return Status.read(declarations, storage);
+    return Status.read(declarations, storage());
   }
 
   /** Reads each destination back, and compares it with what was delivered. */
   public List<Verdict> verify() throws IOException {
     Workspace workspace = workspace();
     new Planner(workspace, Map.of()).throwProblems();
-    return new Verifier(workspace).verify();
+    return new Verifier(workspace, this::validate).verify();
   }
 
   /** Plans a query over the sources, tables, views, sinks and dead letters as they are now. */
@@ -87,14 +95,16 @@ public final class Engine {
   }
 
   /** Returns a session in which no earlier plan has left its views. */
-  Workspace workspace() {
-    return workspace(storage);
-  }
+  Workspace workspace() throws IOException {
+  return workspace(name -> false);
+}
 
-  private Workspace workspace(Storage seen) {
-    return Workspace.open(
-        declarations,
-        seen,
+private Workspace workspace(Predicate<String> forgotten) throws IOException {
+  Renaming renaming = renaming();
+  if (!renaming.problems().isEmpty()) {
+    throw new InvalidPipelineException(renaming.problems());
+  }
+  return Workspace.open(declarations, renaming.storage().without(forgotten),
         settings.startSpark(),
         settings.sparkSettings(),
         settings.variables(),
@@ -105,7 +115,12 @@ public final class Engine {
     return declarations.pipeline();
   }
 
-  Storage storage() {
-    return storage;
-  }
+  /** Returns the storage under the names that the pipeline now uses. */
+Storage storage() throws IOException {
+  return renaming().storage();
+}
+
+private Renaming renaming() throws IOException {
+  return Renaming.of(declarations, Storage.in(settings.storage()));
+}
 }

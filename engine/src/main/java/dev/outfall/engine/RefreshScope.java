@@ -13,7 +13,6 @@ import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
-import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.PlannedTable;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
@@ -28,7 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,8 +60,7 @@ record RefreshScope(Engine engine, FullRefresh request) {
                 !sources.contains(name)
                     || isNamed.test(Hidden.owner(name))
                     || unfinished.owners().contains(name));
-    Set<String> known = new TreeSet<>(sources);
-    graph.targets().forEach(target -> known.add(target.factory().owner()));
+    Set<String> known = graph.names();
     for (String name : request.names()) {
       if (!known.contains(name.toLowerCase(Locale.ROOT))) {
         throw new RefusedException(
@@ -71,20 +68,8 @@ record RefreshScope(Engine engine, FullRefresh request) {
             Spelling.hint(name, known));
       }
     }
-    Set<String> owners = new TreeSet<>(unfinished.owners());
-    known.stream().filter(isNamed).forEach(owners::add);
-    for (PlannedSink target : graph.targets()) {
-      if (target.flows().stream()
-          .flatMap(
-              flow ->
-                  Stream.concat(
-                      flow.upstream().stream(), flow.inputs().stream().map(PlannedSource::key)))
-          .map(Hidden::owner)
-          .anyMatch(owners::contains)) {
-        owners.add(target.factory().owner());
-      }
-    }
-    Plan plan = engine.plan(name -> owners.contains(Hidden.owner(name)));
+    Set<String> owners = graph.withDownstream(Stream.concat(unfinished.owners().stream(), known.stream().filter(isNamed)).toList());
+Plan plan = engine.plan(name -> owners.contains(Hidden.owner(name)));
     plan.tables().stream()
         .map(PlannedTable::table)
         .filter(table -> owners.contains(table.name()))

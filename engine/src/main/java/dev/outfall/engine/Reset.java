@@ -9,6 +9,7 @@ import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.storage.Aliases;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Records;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
 /**
  * A full refresh that has been decided. It is stored first, and each of its steps can be repeated,
@@ -31,11 +33,14 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
   static final Reset NONE = new Reset(List.of(), Map.of());
 
   static Reset unfinished(Storage storage) throws IOException {
-    return Records.read(storage.fullRefresh(), Reset.class).orElse(NONE);
-  }
+    return Records.read(storage.fullRefresh(), Reset.class).orElse(NONE).renamed(storage.aliases()::declared); }
+
+private Reset renamed(UnaryOperator<String> name) {
+  return new Reset(owners.stream().map(name).toList(), Aliases.renameKeys(choices, name));
+}
 
   void save(Storage storage) throws IOException {
-    storage.fullRefresh().replace(Records.encode(this));
+    storage.fullRefresh().replace(Records.encode(renamed(storage.aliases()::stored)));
   }
 
   boolean covers(String name) {
@@ -104,12 +109,12 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
     if (choice == FullRefresh.EarlierRows.CLEAR) {
       return Cursor.anew(Cursor.Start.NOTHING, found);
     }
-    if (sink.factory().mode() == Mode.UPSERT || sink.factory().mode() == Mode.OVERWRITE) {
-      return Cursor.anew(choice == null ? Cursor.Start.STALE : Cursor.Start.UNCOUNTED, found);
-    }
-    boolean isEmpty =
-        found.isEmpty()
-            && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
+    boolean isEmpty = found.isEmpty() && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
+if (sink.factory().mode() == Mode.OVERWRITE || (sink.factory().mode() == Mode.UPSERT && choice == null)) {
+  return Cursor.anew(Cursor.Start.STALE, found);
+} else if (sink.factory().mode() == Mode.UPSERT || old.isForOtherThan(sink.terms().target())) {
+  return Cursor.anew(isEmpty ? Cursor.Start.NOTHING : Cursor.Start.UNCOUNTED, found);
+}
     return isEmpty
             || (old.standing() + old.unsealed() == 0
                 && !old.isUnawareOf(found)

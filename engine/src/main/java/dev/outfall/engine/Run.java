@@ -1,12 +1,11 @@
 package dev.outfall.engine;
 
-import dev.outfall.api.AlreadyRunningException;
-import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.engine.delivery.Renames;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
 import dev.outfall.engine.plan.Declarations;
@@ -20,6 +19,7 @@ import dev.outfall.engine.status.Status;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Storage;
+import dev.outfall.engine.verify.Repair;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -60,7 +60,10 @@ public final class Run {
   private final StepObserver observer;
   private final Board board;
   private Optional<FullRefresh> fullRefresh = Optional.empty();
-  private volatile boolean stopping;
+  private Map<String, TargetChange> targetChanges = Map.of();
+private Optional<Redrive> redrive = Optional.empty();
+private Optional<Repair> repair = Optional.empty();
+private volatile boolean stopping;
 
   Run(Engine engine, Extent extent, StepObserver observer, Board board) {
     this.engine = engine;
@@ -75,16 +78,37 @@ public final class Run {
     return this;
   }
 
-  /**
-   * Runs the pipeline on this thread and others.
+  /** Says, by sink, what to do if its target has changed. */
+public Run onChange(Map<String, TargetChange> choices) {
+  targetChanges = choices;
+  return this;
+}
+
+/** Makes each flow try its dead letters again before it reads new input. */
+public Run redriving(Redrive request) {
+  redrive = Optional.of(request);
+  return this;
+}
+
+/** Makes the run end by repairing each sink. */
+public Run repairing(Repair request) {
+  repair = Optional.of(request);
+  return this;
+}
+
+/**
+ * Runs the pipeline on this thread and others.
    *
    * @throws AlreadyRunningException if another run holds the storage
    * @throws InvalidPipelineException if the pipeline has problems
    */
   public Report execute() throws IOException, InterruptedException {
-    Storage storage = engine.storage();
-    try (Closeable unused = storage.lock()) {
-      reset(storage);
+    try (Closeable unused = engine.storage().lock()) {
+  Storage storage = engine.storage();
+  reset(storage);
+  if (!targetChanges.isEmpty()) {
+    carryOut(new Retargeting(engine, targetChanges, board::warn).carryOut(), storage);
+  }
       Status before = engine.status();
       Map<String, StructType> grown = new HashMap<>();
       try {
@@ -115,14 +139,19 @@ public final class Run {
     Reset reset = Reset.unfinished(storage);
     if (fullRefresh.isPresent()) {
       reset = new RefreshScope(engine, fullRefresh.get()).decide(reset);
-      reset.save(storage);
-    } else if (!reset.equals(Reset.NONE)) {
+      } else if (!reset.equals(Reset.NONE)) {
       board.warn("finishing the interrupted full refresh of " + String.join(", ", reset.owners()));
     }
-    if (!reset.equals(Reset.NONE)) {
-      reset.carryOut(engine);
-    }
+    carryOut(reset, storage);
+}
+
+private void carryOut(Reset reset, Storage storage) throws IOException {
+  if (!reset.equals(Reset.NONE)) {
+    storage.saveAliases();
+    reset.save(storage);
+    reset.carryOut(engine);
   }
+}
 
   private boolean runUntilColumnsGrow(Map<String, StructType> grown)
       throws IOException, InterruptedException {
@@ -130,9 +159,12 @@ public final class Run {
     Plan plan = new Planner(workspace, grown).plan();
     plan.sinks().forEach(this::checkTrigger);
     Storage storage = workspace.storage();
-    dropFormerStages(plan, storage);
-    List<FlowFolder> former = new ArrayList<>(storage.flows());
-    plan.targets().forEach(sink -> sink.flows().forEach(flow -> former.remove(flow.folder())));
+    if (redrive.isPresent()) {
+  redrive.get().choose(plan, storage);
+}
+storage.saveAliases();
+dropFormerStages(plan, storage); List<FlowFolder> former = new ArrayList<>(storage.flows());
+    plan.flows().forEach(flow -> former.remove(flow.folder()));
     List<String> lastFiles = storage.pipelineFiles();
     if (!lastFiles.isEmpty() && Collections.disjoint(lastFiles, plan.files())) {
       board.warn(
@@ -159,8 +191,7 @@ public final class Run {
                 observer,
                 limit,
                 declared.retention(),
-                declared.tableRetention(),
-                former);
+                declared.tableRetention(), former, redrive);
     Baseline baseline = Baseline.of(plan);
     if (extent != Extent.PENDING && baseline.isDue()) {
       new Crew(baseline.views(), context.apply(Optional.of(declared.patience())), () -> stopping)
@@ -172,7 +203,10 @@ public final class Run {
     }
     Map<String, StructType> found =
         new Crew(plan, context.apply(patience), () -> stopping).work(extent != Extent.PENDING);
-    for (PlannedSource source : plan.sources()) {
+    if (repair.isPresent()) {
+  repair(repair.get(), workspace, context.apply(patience));
+}
+for (PlannedSource source : plan.sources()) {
       StructType columns = found.get(source.key());
       if (columns != null) {
         grown.put(source.key(), grow(source, columns));
@@ -184,7 +218,16 @@ public final class Run {
     return !found.isEmpty() && (extent != Extent.CONTINUOUS || board.failures().isEmpty());
   }
 
-  /** An edited view has new stages, and the old ones hold nothing that cannot be computed again. */
+  /** One sink at a time, since two may share a target and would both restore its rows. */
+private void repair(Repair request, Workspace workspace, RunContext run) throws IOException, InterruptedException {
+  for (PlannedSink sink : run.plan().sinks()) {
+    if (!stopping && board.failures().isEmpty() && request.seal(sink, workspace, run)) {
+      new Crew(run.plan().only(sink::equals), run, () -> stopping).work(false);
+    }
+  }
+}
+
+/** An edited view has new stages, and the old ones hold nothing that cannot be computed again. */
   private static void dropFormerStages(Plan plan, Storage storage) throws IOException {
     for (String table : storage.tables()) {
       if (Hidden.isStage(table)
@@ -197,7 +240,7 @@ public final class Run {
   }
 
   private void checkTrigger(PlannedSink sink) {
-    if (extent == Extent.AVAILABLE && sink.factory().trigger().realTime()) {
+    if (extent == Extent.AVAILABLE && redrive.isEmpty() && sink.factory().trigger().realTime()) {
       throw new RefusedException(
           "sink '" + sink.factory().name() + "' has trigger = 'real_time', which never ends",
           "run with --continuous, or remove the trigger");

@@ -1,6 +1,7 @@
 package dev.outfall.engine;
 
 import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.status.Board;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.SparkSession;
  * @param deliverySlots how many Spark task slots all deliveries together may hold
  * @param patience how long an outage may last; empty in a continuous run
  * @param formerFlows those that have run before and are no longer in the pipeline
+ * @param redrive what the flows do before they read new input
  */
 public record RunContext(
     Plan plan,
@@ -31,7 +33,7 @@ public record RunContext(
     Optional<Duration> patience,
     Duration retention,
     Duration tableRetention,
-    List<FlowFolder> formerFlows) {
+    List<FlowFolder> formerFlows, Optional<Redrive> redrive) {
   /** Returns the name under which destinations keep receipts. */
   public String pipeline() {
     return plan.name();

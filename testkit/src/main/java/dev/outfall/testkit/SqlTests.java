@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.engine.FullRefresh;
+import dev.outfall.engine.Run;
+import dev.outfall.engine.TargetChange;
+import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.status.RefreshWay;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.engine.verify.Verdict;
@@ -12,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -31,14 +35,14 @@ import org.junit.jupiter.api.TestFactory;
  * &gt;&gt;&gt; set NAME=VALUE  as --set does
  * &gt;&gt;&gt; run             must succeed; each line must be part of a warning
  * &gt;&gt;&gt; refused         a run must be refused; each line must be part of what it says
+ * &gt;&gt;&gt; redrive          exactly what comes of trying the dead letters again
  * &gt;&gt;&gt; problems        exactly what validate reports
  * &gt;&gt;&gt; query SQL       exactly these rows, in any order, with values joined by "|"
  * &gt;&gt;&gt; refreshed VIEW    exactly how its last refresh went
  * &gt;&gt;&gt; verified          verify must find every sink right
  * </pre>
  *
- * <p>The steps {@code run} and {@code refused} may be followed by {@code --full-refresh} and {@code
- * --sinks}.
+ * <p>The steps {@code run} and {@code refused} may be followed by {@code --full-refresh} and {@code --sinks}, or by {@code --on-change}.
  */
 public final class SqlTests {
   private SqlTests() {}
@@ -88,7 +92,12 @@ public final class SqlTests {
   }
 
   private static Outcome run(TestPipeline pipeline, String flags) {
-    Matcher refresh =
+    Matcher change = Pattern.compile("--on-change (\\w+)=(\\w+)").matcher(flags);
+if (change.matches()) {
+  TargetChange choice = TargetChange.valueOf(change.group(2).toUpperCase(Locale.ROOT));
+  return pipeline.run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.onChange(Map.of(change.group(1), choice)));
+}
+Matcher refresh =
         Pattern.compile("--full-refresh(?: (\\w[\\w,]*))?(?: --sinks (\\w+))?").matcher(flags);
     if (!refresh.matches()) {
       assertThat(flags).as("unknown flags").isEmpty();
@@ -120,7 +129,8 @@ public final class SqlTests {
         assertThat(expected).as("what the refusal must say").isNotEmpty();
         assertThat(run(pipeline, argument).refused()).contains(expected);
       }
-      case "refreshed" ->
+      case "redrive" -> assertThat(pipeline.redrive()).isEqualTo(expected);
+case "refreshed" ->
           assertThat(pipeline.table(argument).refresh())
               .isNotNull()
               .extracting(last -> new RefreshWay(last.incremental(), last.reason()).toString())

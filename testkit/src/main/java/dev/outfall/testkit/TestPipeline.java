@@ -14,9 +14,11 @@ import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.Connectors;
 import dev.outfall.engine.status.Status;
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.engine.verify.Repair;
 import dev.outfall.engine.verify.Verdict;
 import dev.outfall.language.SqlPipeline;
 import java.io.IOException;
@@ -30,8 +32,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -166,8 +170,7 @@ public final class TestPipeline {
   }
 
   public Outcome run(Run.Extent extent, StepObserver fault) {
-    Engine engine = engine();
-    return execute(engine, engine.newRun(extent, fault));
+    return run(extent, fault, run -> run);
   }
 
   /** Runs after a full refresh of these names, or of everything. */
@@ -185,7 +188,32 @@ public final class TestPipeline {
             .after(new FullRefresh(List.of(names), Optional.ofNullable(earlierRows))));
   }
 
-  /** Starts a continuous run on another thread. */
+  /** Runs with a request, such as a redrive. */
+public Outcome run(Run.Extent extent, StepObserver fault, UnaryOperator<Run> request) {
+  Engine engine = engine();
+  return execute(engine, request.apply(engine.newRun(extent, fault)));
+}
+
+/** Tries all dead letters again, which must go well, and says for each origin and target what came of them. */
+public List<String> redrive() throws IOException {
+  Redrive redrive = new Redrive(Optional.empty());
+  run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.redriving(redrive)).succeeded();
+  return redrive.results().stream()
+      .map(result -> result.origin() + " into " + result.target() + ": "
+          + Stream.of(result.passed() + " passed", result.rejected() + " rejected", result.superseded() + " superseded", result.pending() + " pending", result.skipped() + " skipped, since " + result.reason())
+              .filter(count -> !count.startsWith("0 "))
+              .collect(Collectors.joining(", ")))
+      .toList();
+}
+
+/** Repairs every sink, which must go well. */
+public List<Repair.Result> repair(boolean removes) throws IOException {
+  Repair repair = new Repair(removes);
+  run(Run.Extent.PENDING, StepObserver.NONE, run -> run.repairing(repair)).succeeded();
+  return repair.results();
+}
+
+/** Starts a continuous run on another thread. */
   public Running start() {
     Engine engine = engine();
     Run run = engine.newRun(Run.Extent.CONTINUOUS, StepObserver.NONE);

@@ -3,13 +3,14 @@ package dev.outfall.engine.delivery;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.RunContext;
+import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.DeadLetter;
 import dev.outfall.engine.outbox.KeyColumns;
+import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.SinkFactory;
 import java.io.Serializable;
-import java.time.Instant;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,12 @@ public record BadRows(
         run.secrets());
   }
 
-  KeyColumns keyIn(StructType columns) {
+  /** Returns what is done in a batch. A row that is only tried again never stops its sink. */
+BadRows in(Manifest manifest) {
+  return new BadRows(sink, keepsDeadLetters || manifest.is(Amendment.Purpose.REDRIVE) || manifest.is(Amendment.Purpose.REPAIR), key, mode, isTable, secrets);
+}
+
+KeyColumns keyIn(StructType columns) {
     return new KeyColumns(columns, key, mode == Mode.DEBEZIUM);
   }
 
@@ -55,7 +61,7 @@ public record BadRows(
    * @param record the row as JSON
    * @throws RefusedException if the sink keeps none
    */
-  DeadLetter letter(String record, String reason, DeadLetter.@Nullable ShardRow row) {
+  DeadLetter letter(String record, byte[] encoded, String reason, DeadLetter.@Nullable ShardRow row) {
     if (!keepsDeadLetters) {
       throw new RefusedException(
           (isTable ? "the table" : "the destination")
@@ -71,6 +77,6 @@ public record BadRows(
                       : "change the destination to take it, or ")
                   + "set on_error = 'dead_letter' on the sink, and run again");
     }
-    return new DeadLetter(sink, secrets.hide(reason), record, null, Instant.now(), row);
+    return DeadLetter.ofRow(sink, secrets.hide(reason), record, encoded, row);
   }
 }

@@ -2,15 +2,19 @@ package dev.outfall.engine.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Retracting;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Backoff;
 import dev.outfall.engine.fault.Doorbell;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
@@ -241,7 +245,7 @@ public final class Courier implements AutoCloseable {
             id(outbox),
             outbox.folder(),
             manifest,
-            BadRows.of(planned, run),
+            BadRows.of(planned, run).in(manifest),
             exactlyOnce,
             planned.commitsWholeBatches(),
             run.observer());
@@ -252,11 +256,15 @@ public final class Courier implements AutoCloseable {
       if (!manifest.schema().equals(planned.columns())) {
         sink.prepare(parcel.flow());
       }
-      Map<Integer, Receipt> written =
-          new BatchDelivery(parcel, run, Map.copyOf(destination)).deliver(sink);
+      Map<Integer, Receipt> written = send(new BatchDelivery(parcel, run, Map.copyOf(destination)), sink);
       if (exactlyOnce) {
-        receipts.putAll(written);
         written.forEach((lane, receipt) -> destination.merge(lane, receipt, Receipts::later));
+destination.forEach((lane, receipt) -> {
+  if (receipt.generation() == manifest.generation() && receipt.batch() < manifest.batch()) {
+    receipts.put(lane, receipt);
+  }
+});
+receipts.putAll(written);
       }
     }
     keeper.written();
@@ -265,7 +273,21 @@ public final class Courier implements AutoCloseable {
     parcel.reached(Step.AFTER_CURSOR);
   }
 
-  private Sink sink(StructType columns) {
+  private Map<Integer, Receipt> send(BatchDelivery delivery, Sink sink) throws Exception {
+  Manifest manifest = delivery.parcel().manifest();
+  if (planned.factory().mode() == Mode.UPSERT || !manifest.is(Amendment.Purpose.REPAIR) || manifest.shards().stream().allMatch(shard -> shard.file().deletes() == 0)) {
+    return delivery.deliver(sink);
+  }
+  if (!(sink instanceof Retracting able)) {
+    throw new RefusedException("a repair that removes rows is pending, and the " + planned.factory().connector() + " connector cannot remove any", "run once with the connector that it had");
+  }
+  try (Sink retracting = able.retracting()) {
+    retracting.prepare(delivery.parcel().flow());
+    return delivery.deliver(retracting);
+  }
+}
+
+private Sink sink(StructType columns) {
     return sinks.computeIfAbsent(columns, planned.factory()::create);
   }
 

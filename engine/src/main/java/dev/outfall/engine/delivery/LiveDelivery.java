@@ -14,6 +14,7 @@ import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.DeadLetters;
 import dev.outfall.engine.outbox.EncodedRows;
 import dev.outfall.engine.outbox.KeyColumns;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.spark.RowJson;
 import java.io.IOException;
@@ -50,7 +51,7 @@ public record LiveDelivery(
    */
   public Result send(EncodedRows encoded, Supplier<String> record) {
     int lane = TaskContext.getPartitionId() % sink.terms().lanes();
-    try (DeadLetters letters = new DeadLetters(drafts);
+    try (DeadLetters letters = new DeadLetters.Drafts(drafts, LetterFile.Heading.ofRows(LetterFile.Stage.SINK, columns, receipt.batch())).start();
         ShardTransaction transaction = sink.begin(flow, lane)) {
       Passing rows = new Passing(encoded, record, letters);
       transaction.write(rows);
@@ -122,7 +123,7 @@ public record LiveDelivery(
 
     @Override
     public void reject(String reason) throws IOException {
-      letters.add(badRows.letter(json.of(row.bytes()), reason, null));
+      letters.add(badRows.letter(json.of(row.bytes()), row.bytes(), reason, null));
     }
   }
 }

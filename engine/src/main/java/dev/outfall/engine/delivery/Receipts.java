@@ -5,7 +5,7 @@ import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.outbox.Cursor;
-import dev.outfall.engine.outbox.DeadLetters;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedSink;
@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a destination's receipts with what the storage says was delivered. */
 public final class Receipts {
@@ -38,7 +39,7 @@ public final class Receipts {
     for (Manifest.Shard covered : manifest.shards()) {
       if (wholeBatch
           || (covered.number() <= shard && covered.lane() == manifest.shards().get(shard).lane())) {
-        DeadLetters.readShard(
+        LetterFile.readShard(
             folder, manifest.batch(), covered.number(), row -> id.incrementAndGet());
       }
     }
@@ -55,23 +56,13 @@ public final class Receipts {
       throws IOException {
     Terms terms = sink.terms();
     Cursor cursor = outbox.cursor();
-    boolean moved = cursor.committed() > 0 && !cursor.target().equals(terms.target());
-    // The same receipts at a new address are the same destination, such as a promoted replica.
-    if (moved
-        && (cursor.receipts().isEmpty()
-            || !found.keySet().containsAll(cursor.receipts().keySet()))) {
-      throw new RefusedException(
-          "it has delivered "
-              + cursor.committed()
-              + " rows to "
-              + cursor.target()
-              + ", but now points at "
-              + terms.target(),
-          "point it back; or run with --full-refresh "
-              + sink.factory().name()
-              + " --sinks keep, to fill the new target from the beginning");
-    }
-    // A sink that has turned its transactions off no longer looks at the receipts that it had.
+    if (hasMoved(cursor, terms, found)) {
+  String choice = "--on-change " + sink.factory().name() + "=";
+  throw new RefusedException(
+      "it has delivered " + cursor.committed() + " rows to " + cursor.target() + ", but now points at " + terms.target(),
+      "point it back; or run with " + choice + "backfill to fill the new target from the beginning, or with " + choice + "continue to give it only what comes next");
+}
+// A sink that has turned its transactions off no longer looks at the receipts that it had.
     if (terms.guarantee() == Guarantee.AT_LEAST_ONCE) {
       return;
     }
@@ -79,7 +70,7 @@ public final class Receipts {
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
       Receipt expected = cursor.receipts().get(lane.getKey());
-      if (receipt.equals(expected) || isPending(outbox, receipt, sink.commitsWholeBatches())) {
+      if (receipt.equals(expected) || isOwnAndNewer(outbox, receipt, expected, sink.commitsWholeBatches())) {
         continue;
       }
       if (outbox.last().filter(last -> last.generation() == receipt.generation()).isEmpty()) {
@@ -110,19 +101,27 @@ public final class Receipts {
     }
   }
 
-  static String startAgain(SinkFactory sink) {
+  /** The same receipts at a new address are the same destination, such as a promoted replica. */
+public static boolean hasMoved(Cursor cursor, Terms terms, Map<Integer, Receipt> found) {
+  return cursor.isForOtherThan(terms.target())
+      && (cursor.receipts().isEmpty()
+          || cursor.receipts().entrySet().stream().anyMatch(lane -> !reaches(found.get(lane.getKey()), lane.getValue())));
+}
+
+private static boolean reaches(@Nullable Receipt found, Receipt expected) {
+  return found != null && found.generation() == expected.generation() && ORDER.compare(found, expected) >= 0;
+}
+
+static String startAgain(SinkFactory sink) {
     return "to start again with only the input that the sources still have, run with --full-refresh"
         + " "
         + sink.name()
         + (sink.isTable() ? "" : " --sinks clear");
   }
 
-  private static boolean isPending(Outbox outbox, Receipt receipt, boolean wholeBatch)
-      throws IOException {
-    Optional<Manifest> manifest =
-        receipt.batch() > outbox.cursor().batch()
-            ? outbox.retained(receipt.batch())
-            : Optional.empty();
+  /** Its batch is pending, or was finished while the sink had its transactions turned off. */
+private static boolean isOwnAndNewer(Outbox outbox, Receipt receipt, @Nullable Receipt expected, boolean wholeBatch) throws IOException {
+  Optional<Manifest> manifest = reaches(expected, receipt) ? Optional.empty() : outbox.retained(receipt.batch());
     return manifest.isPresent()
         && (wholeBatch || receipt.shard() < manifest.get().shards().size())
         && of(outbox.folder(), manifest.get(), receipt.shard(), wholeBatch).equals(receipt);

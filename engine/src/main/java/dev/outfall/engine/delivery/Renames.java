@@ -18,8 +18,7 @@ public final class Renames {
   /** Notes that flows have left for good, once no flow is new enough to be one of them renamed. */
   public static void retire(Plan plan, List<FlowFolder> former) throws IOException {
     List<FlowFolder> current =
-        plan.targets().stream()
-            .flatMap(sink -> sink.flows().stream())
+        plan.flows().stream()
             .map(PlannedFlow::folder)
             .toList();
     for (FlowFolder flow : current) {
@@ -61,9 +60,7 @@ public final class Renames {
                 + "', and '"
                 + flow.name()
                 + "' would start from the beginning",
-            "change the name back to '"
-                + oldName
-                + "'; or, if these are other rows, keep both in the pipeline until the new one has"
+            (sameSink ? "change the name back to '" : "add renamed_from = '") + oldName + "'; or, if these are other rows, keep both in the pipeline until the new one has"
                 + " delivered; "
                 + Receipts.startAgain(factory));
       }

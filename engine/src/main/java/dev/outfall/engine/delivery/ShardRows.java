@@ -6,9 +6,11 @@ import dev.outfall.api.OutageException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
+import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.DeadLetter;
 import dev.outfall.engine.outbox.DeadLetters;
 import dev.outfall.engine.outbox.KeyColumns;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.RowHasher;
 import dev.outfall.engine.outbox.ShardReader;
@@ -46,9 +48,10 @@ final class ShardRows implements Closeable {
     files = parcel.folder().shards(batch);
     reader = new ShardReader(files, shard.file(), columns);
     round =
-        DeadLetters.readShard(
+        LetterFile.readShard(
             parcel.folder(), batch, shard.number(), row -> rejected.set((int) row.ordinal()));
-    draft = new DeadLetters(files);
+    LetterFile.Stage stage = parcel.manifest().is(Amendment.Purpose.REPAIR) ? LetterFile.Stage.REPAIR : LetterFile.Stage.SINK;
+draft = new DeadLetters.Drafts(files, LetterFile.Heading.ofRows(stage, columns, parcel.manifest().asOf())).start();
   }
 
   long size() {
@@ -70,9 +73,9 @@ final class ShardRows implements Closeable {
     }
     json = json == null ? new RowJson(columns) : json;
     hasher = hasher == null ? new RowHasher(columns) : hasher;
-    String record = json.of(reader.copy(ordinal));
-    DeadLetter.ShardRow row = new DeadLetter.ShardRow(ordinal, hasher.hash(reader.row(ordinal)));
-    draft.add(parcel.badRows().letter(record, reason, row));
+    byte[] encoded = reader.copy(ordinal);
+DeadLetter.ShardRow row = new DeadLetter.ShardRow(ordinal, hasher.hash(reader.row(ordinal)), ordinal < shard.file().deletes());
+draft.add(parcel.badRows().letter(json.of(encoded), encoded, reason, row));
     rejected.set((int) ordinal);
   }
 
@@ -82,8 +85,7 @@ final class ShardRows implements Closeable {
         && !draft
             .file()
             .moveIfAbsent(
-                DeadLetters.ofShard(
-                    parcel.folder(), parcel.manifest().batch(), shard.number(), round))) {
+                LetterFile.ofShard(parcel.folder(), parcel.manifest().batch(), shard.number(), round).location())) {
       throw new OutageException("another attempt set rows of this shard aside first", null);
     }
   }

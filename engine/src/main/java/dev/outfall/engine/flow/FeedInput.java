@@ -6,14 +6,17 @@ import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.FeedContext;
 import dev.outfall.api.source.LiveFeed;
+import dev.outfall.api.source.Rereading;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.spark.StreamInput;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -22,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives one source's feed for one flow, and keeps count of what the batch in hand has read. */
 final class FeedInput implements StreamInput, FeedContext {
-  private final PlannedFlow flow;
+  private final Station station;
+private final @Nullable RecordRedrive redrive;
+private final PlannedFlow flow;
   private final int index;
   private final PlannedSource source;
   private final Outbox outbox;
@@ -32,7 +37,10 @@ final class FeedInput implements StreamInput, FeedContext {
   private @Nullable Stretch chosen;
   private @Nullable Reports reports;
 
-  FeedInput(Station station, int index, Pace pace) {
+  /** With a redrive, it gives only that redrive's records. */
+FeedInput(Station station, int index, Pace pace, @Nullable RecordRedrive redrive) {
+  this.station = station;
+  this.redrive = redrive;
     this.flow = station.flow();
     this.index = index;
     this.source = flow.inputs().get(index);
@@ -48,8 +56,7 @@ final class FeedInput implements StreamInput, FeedContext {
     }
     boolean owed = pace.takeOwedBatch();
     String from = sealed().position();
-    Optional<Stretch> next =
-        ask(
+    Optional<Stretch> next = redrive != null ? letters(redrive.due(index), from) : ask(
             open -> {
               Optional<Stretch> stretch = choose(open, from);
               OptionalLong lag = open.lagRows();
@@ -68,7 +75,11 @@ final class FeedInput implements StreamInput, FeedContext {
     return OptionalLong.of(pace.begin());
   }
 
-  private Optional<Stretch> choose(Feed open, @Nullable String from) throws Exception {
+  private Optional<Stretch> letters(List<LetterFile> files, @Nullable String position) {
+  return files.isEmpty() ? Optional.empty() : Optional.of(new Stretch.Letters((Rereading) source.source(), files, position));
+}
+
+private Optional<Stretch> choose(Feed open, @Nullable String from) throws Exception {
     if (!pace.isRealTime()) {
       return open.advance(from)
           .filter(to -> !to.equals(from))
@@ -83,13 +94,12 @@ final class FeedInput implements StreamInput, FeedContext {
 
   @Override
   public SliceRows read(long batch) {
-    if (batch <= outbox.lastBatch()) {
+    if (batch <= outbox.lastQueryBatch()) {
       return replay();
     }
     reports = new Reports(run.spark());
     SourceWatch watch =
-        new SourceWatch(
-            source.name(), source.keepsDeadLetters(), flow.folder().shards(batch), reports);
+        new SourceWatch(source.name(), source.keepsDeadLetters() || redrive != null, station.recordDrafts(index, redrive != null ? redrive.asOf() : outbox.lastBatch() + 1), reports);
     return ask(open -> requireNonNull(chosen).rows(run.spark(), source.columns(), watch));
   }
 
@@ -97,13 +107,14 @@ final class FeedInput implements StreamInput, FeedContext {
   private SliceRows replay() {
     Manifest.Input last = sealed();
     String to = last.position();
-    if (!pace.rebuildsState() || to == null || to.equals(last.from())) {
-      return SliceRows.empty(run.spark());
-    }
-    SourceWatch watch = SourceWatch.silent(source.name(), true);
-    return ask(
-        open ->
-            new Stretch.Between(open, last.from(), to).rows(run.spark(), source.columns(), watch));
+    if (!pace.rebuildsState()) {
+  return SliceRows.empty(run.spark());
+}
+List<LetterFile> reread = last.letters().stream().map(name -> new LetterFile(flow.folder(), name)).toList();
+return ask(open ->
+    letters(reread, to)
+        .orElseGet(() -> to == null || to.equals(last.from()) ? new Stretch.Empty(to) : new Stretch.Between(open, last.from(), to))
+        .rows(run.spark(), source.columns(), SourceWatch.silent(source.name(), true)));
   }
 
   /**
@@ -119,7 +130,12 @@ final class FeedInput implements StreamInput, FeedContext {
     chosen = null;
     reports = null;
     Optional<String> end = ask(open -> Optional.ofNullable(stretch.end()));
-    return counts.after(before, end.orElse(null), this::warn, deadLetters);
+    Manifest.Input after = counts.after(before, end.orElse(null), this::warn, deadLetters);
+if (stretch instanceof Stretch.Letters letters) {
+  // They were counted as read and as rejected when they first came.
+  return new Manifest.Input(after.source(), after.from(), after.position(), letters.files().stream().map(LetterFile::name).toList(), before.read(), after.rejected() - requireNonNull(redrive).size());
+}
+return after;
   }
 
   private Manifest.Input sealed() {

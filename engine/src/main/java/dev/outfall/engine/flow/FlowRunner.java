@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.SinkFactory;
@@ -118,7 +119,10 @@ public final class FlowRunner {
         readiness.catchesUp(flow)
             || flow.work() instanceof Work.Backfill
             || flow.work() instanceof Work.Snapshot;
-    return (!hasFirstPass || attempt(() -> work(false))) && reachReaders();
+    Optional<Redrive> redrive = run.redrive().filter(request -> !request.due(flow.folder()).isEmpty());
+return (redrive.isEmpty() || attempt(new FlowRedrive(station, sealer, redrive.get())::run))
+    && (!hasFirstPass || station.isRealTime() || attempt(() -> work(false)))
+    && reachReaders();
   }
 
   private boolean reachReaders() throws InterruptedException {

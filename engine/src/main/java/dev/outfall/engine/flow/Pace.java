@@ -73,7 +73,7 @@ final class Pace {
 
   /** Hears that an input has rows for the next batch, and returns its number. */
   long begin() {
-    begun = outbox.lastBatch() + 1;
+    begun = outbox.lastQueryBatch() + 1;
     return begun;
   }
 
@@ -101,6 +101,6 @@ final class Pace {
 
   /** Returns the last batch that is worth waiting for: rows in real time would be sent again. */
   long lastToFinish() {
-    return Math.max(outbox.lastBatch(), isRealTime() ? begun : -1);
+    return Math.max(outbox.lastQueryBatch(), isRealTime() ? begun : -1);
   }
 }

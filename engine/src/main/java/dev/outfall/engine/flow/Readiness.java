@@ -2,6 +2,7 @@ package dev.outfall.engine.flow;
 
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.table.PipelineTable;
@@ -17,7 +18,14 @@ public final class Readiness {
   private final Set<FlowFolder> awaited = ConcurrentHashMap.newKeySet();
   private final Set<String> failed = ConcurrentHashMap.newKeySet();
 
-  public Readiness(Plan plan, boolean continuous) {
+  /** The tables and sinks whose dead letters a bounded run waits for, before it reads any. */
+private final Set<String> rejecting = ConcurrentHashMap.newKeySet();
+
+public Readiness(Plan plan, boolean continuous) {
+if (!continuous) {
+  plan.targets().forEach(target -> rejecting.add(target.factory().key()));
+  plan.fedByDeadLetters().forEach(flow -> rejecting.remove(flow.sink()));
+}
     plan.tables()
         .forEach(table -> table.writer().flows().forEach(flow -> awaited.add(flow.folder())));
     catchingUp =
@@ -26,8 +34,7 @@ public final class Readiness {
                 .map(target -> target.factory().key())
                 .collect(Collectors.toSet())
             : plan.withUpstream(
-                plan.targets().stream()
-                    .flatMap(target -> target.flows().stream())
+                plan.flows().stream()
                     .filter(Readiness::needsWholeTables)
                     .flatMap(flow -> flow.tables().stream())
                     .map(PipelineTable::name)
@@ -62,9 +69,14 @@ public final class Readiness {
     }
   }
 
-  boolean mayStart(PlannedFlow flow) {
-    List<String> upstream = flow.upstream();
-    return awaited.stream().noneMatch(other -> upstream.contains(other.sink()));
+  /** Hears that nothing more will be delivered to a table or sink. */
+public void finished(PlannedSink target) {
+  rejecting.remove(target.factory().key());
+}
+
+boolean mayStart(PlannedFlow flow) {
+  List<String> upstream = flow.upstream();
+  return awaited.stream().noneMatch(other -> upstream.contains(other.sink())) && (rejecting.isEmpty() || !flow.readsDeadLetters());
   }
 
   boolean cannotStart(PlannedFlow flow) {

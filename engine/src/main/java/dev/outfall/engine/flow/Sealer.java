@@ -1,11 +1,11 @@
 package dev.outfall.engine.flow;
 
-import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.outbox.Role;
@@ -13,6 +13,7 @@ import dev.outfall.engine.outbox.ShardFile;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.Work;
+import dev.outfall.engine.spark.Check;
 import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.spark.Screening;
 import dev.outfall.engine.storage.FlowRecord;
@@ -72,14 +73,14 @@ final class Sealer {
     if (flow.work() instanceof Work.Stream) {
       if (stored.filter(FlowRecord::realTime).isPresent()
           && !station.isRealTime()
-          && checkpoint().hasBegun(outbox.lastBatch() + 1)) {
+          && checkpoint().hasBegun(outbox.lastQueryBatch() + 1)) {
         run.board()
             .warn(
                 flow.subject()
                     + ": its last run in real time was interrupted, so rows of that run's last"
                     + " seconds may arrive again, with no outfall-id to match");
       }
-      checkpoint().abandonAfter(outbox.lastBatch());
+      checkpoint().abandonAfter(outbox.lastQueryBatch());
     }
     generation = stored.map(FlowRecord::generation).orElseGet(FlowRecord::randomId);
     FlowRecord record = flow.record(generation, station.isRealTime());
@@ -95,34 +96,47 @@ final class Sealer {
   /** Tells whether Spark must read the last sealed batch again, to rebuild its state. */
   boolean owesReplay() {
     try {
-      return !flow.statefulOperators().isEmpty()
-          && checkpoint().lastCommitted() < outbox.lastBatch();
+      return flow.owesReplay(outbox);
     } catch (IOException e) {
       throw Failure.unchecked(e);
     }
   }
 
-  /** Returns where the next batch's dead letters wait for its manifest. */
-  Location drafts() {
-    return flow.folder().shards(outbox.lastBatch() + 1);
-  }
+  long nextBatch() {
+  return outbox.lastBatch() + 1;
+}
 
-  /** Seals the next batch, whose last column may be each row's {@link Role}. */
-  void seal(Dataset<Row> rows, Tracer tracer) throws IOException {
-    seal(new ShardSealing(station), rows, tracer);
-  }
+/** Seals the next batch, whose last column may be each row's {@link Role}. */
+void seal(Dataset<Row> rows, Tracer tracer) throws IOException {
+  seal(new ShardSealing(station), rows, tracer, null);
+}
 
-  void seal(BatchWriter writer, Dataset<Row> rows, Tracer tracer) throws IOException {
-    reached(Step.BEFORE_SHARDS);
-    Screening screening =
-        new Screening(rows, station.sink().checks(), station.sink().factory().name(), drafts());
-    BatchWriter.Written written = writer.write(screening.passed(), outbox.lastBatch() + 1);
+/**
+ * Seals what the flow's query has computed.
+ *
+ * @param reread null unless it has read dead letters
+ */
+void seal(BatchWriter writer, Dataset<Row> rows, Tracer tracer, @Nullable Amendment reread) throws IOException {
+  seal(writer, rows, station.sink().checks(), tracer, reread);
+}
+
+/** Seals rows that the query has computed before. The flow stays where it is in its inputs. */
+void amend(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Amendment amendment) throws IOException {
+  Manifest last = outbox.last().orElseThrow();
+  seal(writer, rows, checks, deadLetters -> new Origin(last.inputs(), last.tables(), last.refresh(), 0), amendment);
+}
+
+private void seal(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Tracer tracer, @Nullable Amendment amendment) throws IOException {
+  reached(Step.BEFORE_SHARDS);
+  long batch = nextBatch();
+  Screening screening = new Screening(rows, checks, station.sink().factory().name(), flow.folder().shards(batch), amendment == null ? batch : amendment.asOf());
+  BatchWriter.Written written = writer.write(screening.passed(), batch);
     storeInferredColumns();
     reached(Step.AFTER_SHARDS);
     List<String> deadLetters = new ArrayList<>(written.deadLetters());
     deadLetters.addAll(screening.deadLetters());
     Origin origin = tracer.origin(deadLetters::add);
-    Manifest manifest = manifest(written, screening, origin, deadLetters);
+    Manifest manifest = manifest(written, screening, origin, deadLetters, amendment);
     outbox.publish(manifest);
     reached(Step.AFTER_MANIFEST);
     outbox.release(manifest);
@@ -158,20 +172,21 @@ final class Sealer {
   }
 
   private Manifest manifest(
-      BatchWriter.Written written, Screening screening, Origin origin, List<String> deadLetters) {
+      BatchWriter.Written written, Screening screening, Origin origin, List<String> deadLetters, @Nullable Amendment amendment) {
+  boolean isComputed = amendment == null || amendment.purpose() == Amendment.Purpose.REREAD;
     List<ShardFile> files = written.shards().stream().map(Manifest.Shard::file).toList();
     Manifest.Sent unsealed = written.sent().plus(new Manifest.Sent(0, screening.dropped()));
     long rows =
         files.stream().mapToLong(ShardFile::rows).sum()
             + unsealed.committed()
             + unsealed.rejected();
-    Optional<Manifest> before = outbox.last();
+    long counted = amendment == null ? 0 : amendment.purpose() == Amendment.Purpose.REPAIR ? rows : amendment.committedBefore() + amendment.rejectedBefore();
+Optional<Manifest> before = outbox.last();
     List<Manifest.Checked> earlier = before.map(Manifest::expectations).orElse(List.of());
     return new Manifest(
         FlowRecord.randomId(),
         generation,
-        outbox.lastBatch() + 1,
-        Instant.now(),
+        nextBatch(), outbox.lastQueryBatch() + (isComputed ? 1 : 0), amendment, Instant.now(),
         station.sink().columns().json(),
         flow.output().mode() == Mode.OVERWRITE,
         written.shards(),
@@ -179,19 +194,16 @@ final class Sealer {
         origin.inputs(),
         origin.tables(),
         origin.refresh(),
-        screening.counts().stream()
-            .map(
-                now ->
-                    earlier.stream()
-                        .filter(then -> then.name().equals(now.name()))
-                        .findFirst()
-                        .map(then -> then.plus(now))
-                        .orElse(now))
-            .toList(),
-        deadLetters,
-        before.map(Manifest::totalRows).orElse(0L) + rows,
+        isComputed ? added(earlier, screening.counts()) : earlier, deadLetters,
+        before.map(Manifest::totalRows).orElse(0L) + rows - counted,
         before.map(Manifest::totalBytes).orElse(0L)
             + files.stream().mapToLong(ShardFile::bytes).sum(),
         before.map(Manifest::totalLate).orElse(0L) + origin.late());
   }
+
+private static List<Manifest.Checked> added(List<Manifest.Checked> earlier, List<Manifest.Checked> later) {
+  return later.stream()
+      .map(now -> earlier.stream().filter(then -> then.name().equals(now.name())).findFirst().map(then -> then.plus(now)).orElse(now))
+      .toList();
+}
 }

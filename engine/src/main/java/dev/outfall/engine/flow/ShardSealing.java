@@ -65,20 +65,29 @@ final class ShardSealing implements BatchWriter {
           ? holding(events, held -> writeReady(prune(cdc.get(), held), batch))
           : writeReady(events, batch);
     } else if (flow.output().mode() == Mode.DEBEZIUM) {
-      if (flow.work() instanceof Work.Stream
-          && flow.statefulOperators().isEmpty()
-          && !flow.output().key().isEmpty()) {
+      if (isInSourceOrder() && !flow.output().key().isEmpty()) {
         BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
       }
       return writeReady(KeyedChanges.events(rows, flow.output().key(), Instant.now()), batch);
     } else if (flow.output().mode() == Mode.UPSERT && station.outbox().owesSweep()) {
       return holding(reduce(rows), held -> sweep(held, batch));
     }
-    return writeReady(reduce(rows), batch);
-  }
+    if (isDealtOutByKey() && isInSourceOrder()) {
+  BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
+}
+return writeReady(reduce(rows), batch); }
+
+private boolean isInSourceOrder() {
+  return flow.work() instanceof Work.Stream && flow.statefulOperators().isEmpty();
+}
+
+/** An upsert has one row for each key, and so no order to keep. */
+private boolean isDealtOutByKey() {
+  return !sink.terms().orderedBy().isEmpty() && flow.output().mode() != Mode.UPSERT;
+}
 
   /** Keeps rows that are used twice from being computed twice. */
-  private static Written holding(Dataset<Row> rows, Function<Dataset<Row>, Written> use) {
+  static Written holding(Dataset<Row> rows, Function<Dataset<Row>, Written> use) {
     Dataset<Row> held = rows.persist();
     try {
       Frames.drain(held);
@@ -89,12 +98,7 @@ final class ShardSealing implements BatchWriter {
   }
 
   private Dataset<Row> prune(AutoCdc cdc, Dataset<Row> events) {
-    Failure.outside(
-        () -> {
-          if (!station.awaitDelivery()) {
-            throw new InterruptedException("the flow was stopped");
-          }
-        });
+    station.requireDelivery();
     return cdc.prune(station.storedRows(), events);
   }
 
@@ -104,7 +108,7 @@ final class ShardSealing implements BatchWriter {
         writeReady(
             withStaleKeys(
                 rows,
-                new SourceWatch(sink.factory().name(), true, flow.folder().shards(batch), reports)),
+                new SourceWatch(sink.factory().name(), true, station.recordDrafts(0, batch), reports)),
             batch);
     long unread =
         reports.after(Manifest.Input.unread(""), null, warning -> {}, draft -> {}).rejected();
@@ -143,7 +147,8 @@ final class ShardSealing implements BatchWriter {
     }
   }
 
-  private Written writeReady(Dataset<Row> rows, long batch) {
+  /** Writes rows that are just as the sink takes them. */
+Written writeReady(Dataset<Row> rows, long batch) {
     Terms terms = sink.terms();
     List<String> order =
         Stream.concat(
@@ -152,11 +157,7 @@ final class ShardSealing implements BatchWriter {
             .toList();
     Dataset<Row> ready = order.isEmpty() ? rows : rows.sortWithinPartitions(Frames.columns(order));
     Location folder = flow.folder().shards(batch);
-    // An upsert has one row for each key, and so no order to keep.
-    List<KeyedShardWriter.LaneFile> files =
-        terms.orderedBy().isEmpty() || flow.output().mode() == Mode.UPSERT
-            ? writeInTurn(ready, folder)
-            : writeByKey(ready, folder);
+    List<KeyedShardWriter.LaneFile> files = isDealtOutByKey() ? writeByKey(ready, folder) : writeInTurn(ready, folder);
     return new Written(
         IntStream.range(0, files.size())
             .mapToObj(i -> new Manifest.Shard(i, files.get(i).lane(), files.get(i).file()))
@@ -170,22 +171,19 @@ final class ShardSealing implements BatchWriter {
     List<ShardFile> files =
         Frames.map(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator())
             .collect();
-    // A stream may bring several events of one key, which one lane keeps in order.
-    int lanes =
-        flow.output().mode() == Mode.DEBEZIUM
-                && flow.work() instanceof Work.Stream
-                && !flow.output().key().isEmpty()
-            ? 1
-            : sink.terms().lanes();
+    // A stream may bring several events of one key, and a repair may put a row in the place of one
+// that it removes. One lane keeps them in order.
+boolean needsOrder =
+    flow.output().mode() == Mode.DEBEZIUM
+        ? flow.work() instanceof Work.Stream && !flow.output().key().isEmpty()
+        : flow.output().mode() == Mode.APPEND && Role.isIn(rows.schema());
+int lanes = needsOrder ? 1 : sink.terms().lanes();
     return IntStream.range(0, files.size())
         .mapToObj(i -> new KeyedShardWriter.LaneFile(i % lanes, files.get(i)))
         .toList();
   }
 
   private List<KeyedShardWriter.LaneFile> writeByKey(Dataset<Row> rows, Location folder) {
-    if (flow.work() instanceof Work.Stream && flow.statefulOperators().isEmpty()) {
-      BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
-    }
     // A batch that is small enough for one task is not worth a second transaction either.
     int tasks =
         Math.min(Frames.parts(rows), rows.sparkSession().sparkContext().defaultParallelism());
@@ -200,7 +198,8 @@ final class ShardSealing implements BatchWriter {
         .collect();
   }
 
-  private Dataset<Row> reduce(Dataset<Row> rows) {
+  /** Leaves one row for each key, if the flow needs that done. */
+Dataset<Row> reduce(Dataset<Row> rows) {
     Reduction reduction =
         flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
     if (reduction == Reduction.NONE) {

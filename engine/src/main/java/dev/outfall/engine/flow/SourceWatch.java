@@ -1,7 +1,6 @@
 package dev.outfall.engine.flow;
 
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.connector.Location;
 import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.NewColumnsException;
 import dev.outfall.engine.fault.Failure;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a source's {@code on_error} in the tasks that read it, and reports their counts. */
 public record SourceWatch(
-    String source, boolean keepsDeadLetters, @Nullable Location drafts, @Nullable Reports reports)
+    String source, boolean keepsDeadLetters, DeadLetters.@Nullable Drafts drafts, @Nullable Reports reports)
     implements ReadObserver {
   private static final int MOST_WARNINGS = 20;
 
@@ -29,7 +28,7 @@ public record SourceWatch(
 
   @Override
   public Part start(int part) {
-    Optional<DeadLetters> letters = Optional.ofNullable(drafts).map(DeadLetters::new);
+    Optional<DeadLetters> letters = Optional.ofNullable(drafts).map(DeadLetters.Drafts::start);
     Set<String> warnings = new LinkedHashSet<>();
     return new Part() {
       @Override
@@ -47,7 +46,7 @@ public record SourceWatch(
               .get()
               .add(
                   new DeadLetter(
-                      source, bad.reason(), bad.record(), bad.position(), Instant.now(), null));
+                      source, bad.reason(), bad.record(), bad.position(), Instant.now(), bad.context().orElse(null), null));
         }
       }
 

@@ -4,7 +4,10 @@ import dev.outfall.api.sink.FlowId;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Backoff;
 import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Backlog;
+import dev.outfall.engine.outbox.DeadLetters;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
@@ -89,7 +92,12 @@ public final class Station {
         : Weighted.between(storedRows(), rows.to(sink.columns()));
   }
 
-  boolean isRealTime() {
+  /** Returns where the records that an input rejects wait for the next batch's manifest. */
+DeadLetters.Drafts recordDrafts(int input, long asOf) {
+  return new DeadLetters.Drafts(flow.folder().shards(outbox.lastBatch() + 1), LetterFile.Heading.ofRecords(input, asOf));
+}
+
+boolean isRealTime() {
     return sink.factory().trigger().realTime();
   }
 
@@ -135,7 +143,16 @@ public final class Station {
     return await(() -> sinkIsReady() && !outbox.backlog().reaches(ANY_BATCH));
   }
 
-  /** Waits while the sink is too far behind, and returns false if the flow is stopped. */
+  /** Waits in the same way, in the middle of a batch, which is given up if the flow is stopped. */
+void requireDelivery() {
+  Failure.outside(() -> {
+    if (!awaitDelivery()) {
+      throw new InterruptedException("the flow was stopped");
+    }
+  });
+}
+
+/** Waits while the sink is too far behind, and returns false if the flow is stopped. */
   boolean awaitRoom(Backlog limit) throws InterruptedException {
     while (!doorbell.await(
         Duration.ofMinutes(1), () -> stopping || !outbox.backlog().reaches(limit))) {

@@ -24,6 +24,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
+import org.jspecify.annotations.Nullable;
 
 /** One start of a flow's streaming query, which seals each of its batches on the query's thread. */
 final class StreamQuery implements StreamInput.Opener {
@@ -36,6 +37,7 @@ final class StreamQuery implements StreamInput.Opener {
   private final RunContext run;
   private final Pace pace;
   private final LateRows late;
+private @Nullable RecordRedrive redrive;
   private final List<FeedInput> inputs = new ArrayList<>();
 
   /** The versions of the tables that the batch in hand is joined with. */
@@ -70,7 +72,13 @@ final class StreamQuery implements StreamInput.Opener {
     }
   }
 
-  private void run(BatchWriter writer)
+  /** Runs over a redrive's records, in place of new input. */
+void reread(RecordRedrive records) throws Exception {
+  redrive = records;
+  run(records);
+}
+
+private void run(BatchWriter writer)
       throws IOException, TimeoutException, StreamingQueryException {
     Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
     try (Closeable unused = StreamInputs.serve(run.spark(), this)) {
@@ -109,19 +117,22 @@ final class StreamQuery implements StreamInput.Opener {
     if (index != inputs.size() || !flow.inputs().get(index).key().equals(source)) {
       throw new AssertionError("Cannot match Spark's input to the plan: " + index + " " + source);
     }
-    inputs.add(new FeedInput(station, index, pace));
+    inputs.add(new FeedInput(station, index, pace, redrive));
     return inputs.get(index);
   }
 
   private void seal(BatchWriter writer, Dataset<Row> rows, long batch) throws IOException {
-    if (batch <= station.outbox().lastBatch()) {
+    if (batch <= station.outbox().lastQueryBatch()) {
       if (pace.rebuildsState()) {
         Frames.drain(rows);
       }
       pace.replayed();
     } else {
       late.startBatch();
-      sealer.seal(writer, rows, this::origin);
+      sealer.seal(writer, rows, this::origin, redrive == null ? null : redrive.amendment());
+if (redrive != null) {
+  redrive.sealed();
+}
     }
     lookups = new Round();
   }

@@ -1,13 +1,13 @@
 package dev.outfall.engine.flow;
 
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.model.Expectation;
 import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Role;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.Work;
+import dev.outfall.engine.spark.Check;
 import dev.outfall.engine.spark.ViewInputs;
 import dev.outfall.engine.spark.ViewQuery;
 import dev.outfall.engine.spark.Weighted;
@@ -141,12 +141,8 @@ final class ViewRefresh {
         how);
   }
 
-  /** Returns the condition that no expectation drops a row, if any can. */
   private Optional<Column> isKept() {
-    return station.sink().checks().stream()
-        .filter(check -> check.action() == Expectation.Action.DROP)
-        .map(check -> check.condition().eqNullSafe(true))
-        .reduce(Column::and);
+  return Check.keeps(station.sink().checks());
   }
 
   private void seal(Dataset<Row> change, Inputs inputs, boolean incremental, String how)

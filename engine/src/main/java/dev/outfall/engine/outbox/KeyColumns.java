@@ -11,6 +11,7 @@ public final class KeyColumns {
   private final List<String> names;
   private final boolean inEvents;
   private final int[] positions;
+private final RowHasher hasher;
 
   /**
    * Finds the columns.
@@ -20,10 +21,9 @@ public final class KeyColumns {
   public KeyColumns(StructType columns, List<String> names, boolean inEvents) {
     this.names = names;
     this.inEvents = inEvents;
-    this.positions =
-        names.stream()
-            .mapToInt((inEvents ? ChangeEvents.rowType(columns) : columns)::fieldIndex)
-            .toArray();
+    StructType keyed = inEvents ? ChangeEvents.rowType(columns) : columns;
+this.positions = names.stream().mapToInt(keyed::fieldIndex).toArray();
+this.hasher = new RowHasher(keyed, names);
   }
 
   /** Returns the name of one that is null in a row, or null if the key is whole. */
@@ -36,4 +36,8 @@ public final class KeyColumns {
     }
     return null;
   }
+
+public long hash(Values row) {
+  return hasher.hash(inEvents ? ChangeEvents.row(row) : row);
+}
 }

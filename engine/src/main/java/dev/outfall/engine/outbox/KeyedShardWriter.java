@@ -29,13 +29,13 @@ public record KeyedShardWriter(Location folder, StructType columns, List<String>
   public List<LaneFile> write(EncodedRows rows, int task) throws IOException {
     CopiedRow copy = new CopiedRow(columns);
     KeyColumns keyColumns = new KeyColumns(columns, key, false);
-    RowHasher hasher = new RowHasher(columns, key);
+    
     List<ShardWriter> writers =
         Stream.generate(() -> new ShardWriter(folder, columns)).limit(lanes).toList();
     try {
       while (rows.next()) {
         Values row = copy.from(rows).values();
-        long choice = keyColumns.firstNull(row) == null ? hasher.hash(row) : task;
+        long choice = keyColumns.firstNull(row) == null ? keyColumns.hash(row) : task;
         writers.get(Math.floorMod(choice, lanes)).add(rows);
       }
       List<LaneFile> files = new ArrayList<>();

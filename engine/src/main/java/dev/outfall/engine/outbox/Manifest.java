@@ -2,10 +2,12 @@ package dev.outfall.engine.outbox;
 
 import dev.outfall.api.model.Expectation;
 import dev.outfall.api.table.StoredTable;
+import dev.outfall.engine.storage.Aliases;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A sealed batch. Once it is published its rows are final, whatever a replay would compute.
  *
  * @param id random, so that a receipt tells this batch from another with the same number
+ * @param queryBatch Spark's number of the last batch that the flow's query computed
+ * @param amendment null unless it is a redrive or a repair
  * @param columns the rows' schema, as Spark's JSON
  * @param replaces whether its rows take the place of all earlier ones
  * @param inputs one for each stream or snapshot that the flow reads
@@ -28,8 +32,7 @@ import org.jspecify.annotations.Nullable;
 public record Manifest(
     long id,
     long generation,
-    long batch,
-    Instant sealedAt,
+    long batch, long queryBatch, @Nullable Amendment amendment, Instant sealedAt,
     String columns,
     boolean replaces,
     List<Shard> shards,
@@ -81,16 +84,34 @@ public record Manifest(
     }
   }
 
-  /** Where the batch starts and ends in an input, with the input's counts since the flow began. */
-  public record Input(
-      String source, @Nullable String from, @Nullable String position, long read, long rejected)
-      implements Serializable {
-    public static Input unread(String source) {
-      return new Input(source, null, null, 0, 0);
-    }
+  /**
+ * Where the query's batch starts and ends in an input, with the input's counts since the flow began.
+ *
+ * @param letters the files of dead letters that it read instead
+ */
+public record Input(String source, @Nullable String from, @Nullable String position, List<String> letters, long read, long rejected) implements Serializable {
+  public static Input unread(String source) {
+    return new Input(source, null, null, List.of(), 0, 0);
   }
+}
 
-  public StructType schema() {
+public boolean is(Amendment.Purpose purpose) {
+  return amendment != null && amendment.purpose() == purpose;
+}
+
+/** Returns the batch in which its rows first came. */
+public long asOf() {
+  return amendment == null ? batch : amendment.asOf();
+}
+
+/** Returns it with other names for its sources and tables. */
+Manifest renamed(UnaryOperator<String> name) {
+  return new Manifest(id, generation, batch, queryBatch, amendment, sealedAt, columns, replaces, shards, sent,
+      inputs.stream().map(input -> new Input(name.apply(input.source()), input.from(), input.position(), input.letters(), input.read(), input.rejected())).toList(),
+      Aliases.renameKeys(tables, name), refresh, expectations, deadLetters, totalRows, totalBytes, totalLate);
+}
+
+public StructType schema() {
     return (StructType) DataType.fromJson(columns);
   }
 

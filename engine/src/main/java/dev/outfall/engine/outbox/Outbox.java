@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * batches there have been.
  */
 public final class Outbox {
-  /** Delivered batches only help {@code verify} to name rows, so few need to be kept. */
+  /** Delivered batches only help {@code verify} to name and restore rows, so few need to be kept. */
   private static final int MOST_RETAINED_BATCHES = 200;
 
   private static final long MOST_RETAINED_BYTES = 2L << 30;
@@ -29,7 +28,7 @@ public final class Outbox {
   private final FlowFolder folder;
   private volatile @Nullable Manifest last;
   private volatile Cursor cursor;
-  private long firstRetained;
+  private volatile long firstRetained;
 
   private Outbox(FlowFolder folder, Cursor cursor) {
     this.folder = folder;
@@ -94,7 +93,12 @@ public final class Outbox {
     return last().map(Manifest::batch).orElse(-1L);
   }
 
-  public Backlog backlog() {
+  /** Returns Spark's number of the last batch that the flow's query computed, or -1. */
+public long lastQueryBatch() {
+  return last().map(Manifest::queryBatch).orElse(-1L);
+}
+
+public Backlog backlog() {
     Cursor delivered = cursor;
     return last()
         .map(
@@ -108,8 +112,28 @@ public final class Outbox {
 
   /** Returns a manifest unless it was pruned. */
   public Optional<Manifest> retained(long batch) throws IOException {
-    return Records.read(folder.manifest(batch), Manifest.class);
+    return Records.read(folder.manifest(batch), Manifest.class).map(manifest -> manifest.renamed(folder.aliases()::declared));
+}
+
+/** Returns, in order, the shards that are left of the delivered batches from this one on. Those of repairs only say again what others have. */
+public List<DeliveredShard> deliveredSince(long first) throws IOException {
+  List<DeliveredShard> shards = new ArrayList<>();
+  for (long batch = Math.max(first, firstRetained); batch <= cursor.batch(); batch++) {
+    shards.addAll(delivered(batch));
   }
+  return shards;
+}
+
+List<DeliveredShard> delivered(long batch) throws IOException {
+  List<DeliveredShard> shards = new ArrayList<>();
+  Optional<Manifest> manifest = retained(batch).filter(kept -> !kept.is(Amendment.Purpose.REPAIR));
+  for (DeliveredShard shard : manifest.map(kept -> DeliveredShard.of(folder, kept)).orElse(List.of())) {
+    if (shard.isRetained()) {
+      shards.add(shard);
+    }
+  }
+  return shards;
+}
 
   /** Returns the next batch to deliver. */
   public Optional<Manifest> oldestPending() throws IOException {
@@ -128,22 +152,25 @@ public final class Outbox {
 
   /** Seals a batch by writing its manifest. Delivery sees it only after {@link #release}. */
   public void publish(Manifest manifest) throws IOException {
-    if (!folder.manifest(manifest.batch()).createIfAbsent(Records.encode(manifest))) {
+    if (!folder.manifest(manifest.batch()).createIfAbsent(Records.encode(manifest.renamed(folder.aliases()::stored)))) {
       throw new RefusedException(
           "another process sealed batch " + manifest.batch() + " on this storage",
           "let only one run use a storage folder");
     }
   }
 
-  /** Moves a published batch's dead letters to where they last, and offers it for delivery. */
-  public void release(Manifest manifest) throws IOException {
-    for (String name : manifest.deadLetters()) {
-      Location draft = folder.shards(manifest.batch()).resolve(name);
-      if (draft.exists()) {
-        draft.moveTo(DeadLetters.ofSources(folder, manifest.batch(), name));
-      }
+  /** Moves a published batch's dead letters to where they last, retires those that it tries again, and offers it for delivery. */
+public void release(Manifest manifest) throws IOException {
+  for (int i = 0; i < manifest.deadLetters().size(); i++) {
+    Location draft = folder.shards(manifest.batch()).resolve(manifest.deadLetters().get(i));
+    if (draft.exists()) {
+      draft.moveTo(LetterFile.ofQuery(folder, manifest.batch(), i).location());
     }
-    last = manifest;
+  }
+  for (String name : manifest.amendment() == null ? List.<String>of() : manifest.amendment().retires()) {
+    new LetterFile(folder, name).retire();
+  }
+  last = manifest;
   }
 
   /** Finishes a seal that was interrupted after its manifest, and clears one that was before it. */
@@ -162,32 +189,8 @@ public final class Outbox {
    */
   public void settle(Manifest manifest, Map<Integer, Receipt> receipts, String target)
       throws IOException {
-    LongSummaryStatistics rejected = new LongSummaryStatistics();
-    long rows = 0;
-    long digest = 0;
-    long growth = 0;
-    for (Manifest.Shard shard : manifest.shards()) {
-      DeadLetters.readShard(
-          folder, manifest.batch(), shard.number(), row -> rejected.accept(row.hash()));
-      rows += shard.file().rows();
-      digest += shard.file().digest();
-      growth += shard.file().growth();
-    }
-    long committed = rows - rejected.getCount();
-    Cursor kept = manifest.replaces() ? Cursor.START : cursor;
-    Cursor next =
-        new Cursor(
-            manifest.batch(),
-            cursor.start(),
-            receipts,
-            target,
-            cursor.committed() + committed + manifest.sent().committed(),
-            cursor.rejected() + rejected.getCount() + manifest.sent().rejected(),
-            kept.standing() + growth - rejected.getCount(),
-            kept.digest() + digest - rejected.getSum(),
-            cursor.unsealed() + manifest.sent().committed(),
-            manifest.totalBytes());
-    folder.cursor().replace(Records.encode(next));
+    Cursor next = cursor.after(manifest, Tally.of(DeliveredShard.of(folder, manifest)), receipts, target);
+folder.cursor().replace(Records.encode(next));
     cursor = next;
   }
 
@@ -200,22 +203,30 @@ public final class Outbox {
   }
 
   /** Removes delivered batches. The last manifest stays, since it holds the flow's totals. */
-  public void prune(Duration retention) throws IOException {
-    for (; firstRetained <= cursor.batch(); firstRetained++) {
-      Optional<Manifest> oldest = retained(firstRetained);
-      if (oldest.isPresent() && isKept(oldest.get(), retention)) {
-        return;
-      }
-      folder.shards(firstRetained).delete();
-      if (firstRetained == lastBatch()) {
-        return;
-      }
-      folder.manifest(firstRetained).delete();
+public void prune(Duration retention) throws IOException {
+  for (long batch = firstRetained; batch <= cursor.batch(); firstRetained = ++batch) {
+    Optional<Manifest> oldest = retained(batch);
+    if (oldest.isPresent() && isKept(oldest.get(), retention)) {
+      return;
     }
+    Optional<KeyLedger> ledger = KeyLedger.of(this);
+    if (ledger.isPresent()) {
+      ledger.get().absorb(batch);
+    }
+    folder.shards(batch).delete();
+    if (batch == lastBatch()) {
+      return;
+    }
+    folder.manifest(batch).delete();
   }
+}
 
-  private boolean isKept(Manifest delivered, Duration retention) {
-    return Duration.between(delivered.sealedAt(), Instant.now()).compareTo(retention) < 0
+private boolean isKept(Manifest delivered, Duration retention) {
+  // A repair or redrive of an overwrite sends all of its result again.
+  if (delivered.replaces() && delivered.batch() >= cursor.firstStanding()) {
+    return true;
+  }
+  return Duration.between(delivered.sealedAt(), Instant.now()).compareTo(retention) < 0
         && cursor.batch() - delivered.batch() < MOST_RETAINED_BATCHES
         && cursor.bytes() - delivered.totalBytes() + delivered.bytes() <= MOST_RETAINED_BYTES;
   }

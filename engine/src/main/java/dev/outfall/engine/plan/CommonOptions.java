@@ -108,7 +108,10 @@ public final class CommonOptions {
                   + " Unless you count in batches, 1,000 of them are also the limit.")
           .orElse("1 GB");
 
-  static final Option<String> PIPELINE_NAME =
+  static final Option<String> RENAMED_FROM =
+  Option.of("renamed_from", ValueType.TEXT, "The name under which it has run so far. It then goes on from there.");
+
+static final Option<String> PIPELINE_NAME =
       Option.of(
           "pipeline.name",
           ValueType.TEXT.where("a name of up to 60 letters and digits", Names::fits),
@@ -119,8 +122,7 @@ public final class CommonOptions {
       Option.of(
               "outbox.retention",
               ValueType.DURATION,
-              "How long delivered batches are kept so that `verify` can name rows. A flow keeps at"
-                  + " most 200 of them, and 2 GB.")
+              "How long delivered batches are kept so that `verify` can name and restore rows. A flow keeps at most 200 of them, and 2 GB; an overwrite always keeps its last.")
           .orElse("1 day");
 
   static final Option<Duration> TABLE_RETENTION =
@@ -146,7 +148,7 @@ public final class CommonOptions {
           "A Spark setting. `spark.sql.session.timeZone` is UTC unless you set it.");
 
   public static final List<Option<?>> OF_SOURCES =
-      List.of(CONNECTOR, SOURCE_TYPE, SOURCE_KEY, ON_ERROR);
+      List.of(CONNECTOR, SOURCE_TYPE, SOURCE_KEY, ON_ERROR, RENAMED_FROM);
   public static final List<Option<?>> OF_SINKS =
       List.of(
           CONNECTOR,
@@ -157,9 +159,8 @@ public final class CommonOptions {
           FORCE_APPEND_ONLY,
           TRIGGER,
           ON_ERROR,
-          GUARANTEE,
-          MAX_BACKLOG);
-  static final List<Option<?>> OF_TABLES = List.of(TRIGGER);
+          GUARANTEE, MAX_BACKLOG, RENAMED_FROM);
+  static final List<Option<?>> OF_TABLES = List.of(TRIGGER, RENAMED_FROM);
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, SPARK);
 

@@ -4,7 +4,6 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Kind;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.outbox.Outbox;
-import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Output;
@@ -36,8 +35,7 @@ final class Edits {
       FlowRecord planned = flow.record(stored.generation(), stored.realTime());
       checkQuery(stored, planned, remedy);
       if (stored.stateFeeders() != planned.stateFeeders()
-          && new Checkpoint(flow.folder().checkpoint()).lastCommitted()
-              < Outbox.open(flow.folder()).lastBatch()) {
+          && flow.owesReplay(Outbox.open(flow.folder()))) {
         throw new RefusedException(
             "its last batch was interrupted, and the edited query would rebuild another state from"
                 + " it",

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.model.Text;
 import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.table.PipelineTable;
 import dev.outfall.engine.table.TableSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +23,10 @@ final class Graph {
   private final Consumer<Diagnostic> problems;
   private final Map<String, PlannedSource> sources = new LinkedHashMap<>();
   private final Map<String, PlannedTable> tables = new LinkedHashMap<>();
+private final Set<String> unfit;
 
-  Graph(Workspace workspace, Consumer<Diagnostic> problems) {
+  Graph(Workspace workspace, Consumer<Diagnostic> problems, Set<String> unfit) {
+  this.unfit = unfit;
     this.workspace = workspace;
     this.problems = problems;
   }
@@ -45,7 +49,12 @@ final class Graph {
     return Optional.empty();
   }
 
-  /** Returns the sources that are sound. */
+  /** Notes that a problem is one with what a table or sink has stored. */
+void needsRefresh(SinkFactory target) {
+  unfit.add(target.owner());
+}
+
+/** Returns the sources that are sound. */
   Map<String, PlannedSource> sources() {
     return sources;
   }
@@ -74,7 +83,7 @@ final class Graph {
                         table ->
                             new PlannedSource(
                                 name,
-                                "table " + name,
+                                FlowRecord.Input.ofTable(name).identity(),
                                 0,
                                 new TableSource(table, reader),
                                 table.columns(),

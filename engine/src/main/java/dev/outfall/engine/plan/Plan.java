@@ -1,12 +1,16 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.table.PipelineTable;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -46,7 +50,39 @@ public record Plan(
     return all;
   }
 
-  /** Returns the plan with only some of its tables and sinks. */
+  public List<PlannedFlow> flows() {
+  return targets().stream().flatMap(target -> target.flows().stream()).toList();
+}
+
+/** Returns the declared names of its sources, tables and sinks, in lower case. */
+public Set<String> names() {
+  return Stream.concat(sources.stream().map(PlannedSource::key), targets().stream().map(target -> target.factory().owner()))
+      .collect(Collectors.toCollection(TreeSet::new));
+}
+
+/** Returns some declared names, with those of all that reads them, directly or not. */
+public Set<String> withDownstream(Collection<String> owners) {
+  Set<String> all = new TreeSet<>(owners);
+  for (PlannedFlow flow : flows()) {
+    if (Stream.concat(flow.upstream().stream(), flow.inputs().stream().map(PlannedSource::key)).map(Hidden::owner).anyMatch(all::contains)) {
+      all.add(Hidden.owner(flow.folder().sink()));
+    }
+  }
+  return all;
+}
+
+/** Returns the flows whose rows come from {@code dead_letters}, directly or not. */
+public Set<FlowFolder> fedByDeadLetters() {
+  Set<FlowFolder> fed = new HashSet<>();
+  for (PlannedFlow flow : flows()) {
+    if (flow.readsDeadLetters() || fed.stream().anyMatch(earlier -> flow.upstream().contains(earlier.sink()))) {
+      fed.add(flow.folder());
+    }
+  }
+  return fed;
+}
+
+/** Returns the plan with only some of its tables and sinks. */
   public Plan only(Predicate<PlannedSink> isKept) {
     return new Plan(
         name,

@@ -1,11 +1,15 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.letters.DeadLetterSource;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.spark.StateLayout;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.FlowRecord;
 import dev.outfall.engine.storage.Output;
 import dev.outfall.engine.table.PipelineTable;
 import dev.outfall.engine.table.TableSource;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -41,7 +45,21 @@ public record PlannedFlow(
     return work() instanceof Work.Stream stream ? stream.statefulOperators() : List.of();
   }
 
-  /** Returns the tables whose new rows it reads. */
+  /** Tells whether Spark must read the last batch of its query again, to rebuild its state. */
+public boolean owesReplay(Outbox outbox) throws IOException {
+  return !statefulOperators().isEmpty() && new Checkpoint(folder.checkpoint()).lastCommitted() < outbox.lastQueryBatch();
+}
+
+/** Tells whether, of a key's rows, the one that it reads last wins. */
+public boolean keepsLastRows() {
+  return work() instanceof Work.Stream stream && stream.reduction() == Reduction.LAST;
+}
+
+public boolean readsDeadLetters() {
+  return inputs().stream().anyMatch(input -> input.source() instanceof DeadLetterSource);
+}
+
+/** Returns the tables whose new rows it reads. */
   public List<PipelineTable> streamedTables() {
     return inputs().stream()
         .flatMap(
@@ -64,7 +82,7 @@ public record PlannedFlow(
   public List<FlowRecord.Input> recordedInputs() {
     return work() instanceof Work.Changes
         ? tables().stream()
-            .map(table -> new FlowRecord.Input(table.name(), "table " + table.name()))
+            .map(table -> FlowRecord.Input.ofTable(table.name()))
             .toList()
         // A snapshot is compared with what is stored, wherever that came from.
         : inputs().stream()

@@ -7,6 +7,7 @@ import dev.outfall.api.model.Pipeline;
 import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
+import dev.outfall.engine.letters.DeadLetterSource;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.spark.EmbeddedSpark;
 import java.io.File;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,6 +36,7 @@ public final class Planner {
   private final Graph graph;
   private final Sources sources;
   private final List<Diagnostic> problems = new ArrayList<>();
+private final Set<String> unfit = new TreeSet<>();
 
   /**
    * Prepares to plan once.
@@ -42,7 +45,7 @@ public final class Planner {
    */
   public Planner(Workspace workspace, Map<String, StructType> grown) {
     this.workspace = workspace;
-    this.graph = new Graph(workspace, problems::add);
+    this.graph = new Graph(workspace, problems::add, unfit);
     this.sources = new Sources(graph, grown);
     problems.addAll(workspace.declarations().problems());
   }
@@ -92,9 +95,19 @@ public final class Planner {
                 .flatMap(target -> target.flows().stream())
                 .flatMap(flow -> flow.upstream().stream())
                 .toList());
-    return whole.only(
-        target -> !target.factory().isHidden() || read.contains(target.factory().key()));
+    Plan plan = whole.only(target -> !target.factory().isHidden() || read.contains(target.factory().key()));
+for (PlannedSource source : plan.sources()) {
+  if (source.source() instanceof DeadLetterSource letters) {
+    letters.leaveOut(plan.fedByDeadLetters());
   }
+}
+return plan;
+}
+
+/** Returns the tables and sinks that {@link #plan} has refused for what they have stored. */
+public Set<String> unfit() {
+  return unfit;
+}
 
   /** A flow with no target has been reported, and its query may have problems of its own. */
   private void checkStrayFlows(Relations relations) {

@@ -86,13 +86,17 @@ final class Relations {
 
   /** Sets up every name, so that the problems of unused ones are found too. */
   void defineAll() {
-    resolver.names().forEach(name -> open(name, Scope.STREAMS, false));
+    declaredNames().forEach(name -> open(name, Scope.STREAMS, false));
     views.keySet().stream()
         .filter(view -> !analyzed.containsKey(new Use(view, Scope.WHOLE)))
         .forEach(view -> open(view, Scope.STREAMS, false));
   }
 
-  /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
+  private Stream<String> declaredNames() {
+  return resolver.names().stream().filter(name -> !name.equals(Declarations.DEAD_LETTERS));
+}
+
+/** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
   Optional<Dataset<Row>> analyze(String subject, Text query, Scope scope) {
     Optional<MatchResult> variable =
         VARIABLE
@@ -203,7 +207,7 @@ final class Relations {
           new Diagnostic(
               place,
               subject + " reads '" + name + "', which is not declared",
-              known.isEmpty() ? "declare it with CREATE SOURCE" : Spelling.hint(name, known)));
+              views.isEmpty() && declaredNames().findAny().isEmpty() ? "declare it with CREATE SOURCE" : Spelling.hint(name, known)));
     }
     return Optional.empty();
   }

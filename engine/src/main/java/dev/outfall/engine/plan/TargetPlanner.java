@@ -108,8 +108,13 @@ final class TargetPlanner {
             folder,
             feeding.get(),
             Outbox.open(folder).lastBatch() >= 0);
-    Edits.check(flow, factory);
+    try {
+  Edits.check(flow, factory);
     Edits.checkKey(flow, factory, sealedColumns(), columns);
+} catch (RefusedException e) {
+  graph.needsRefresh(factory);
+  throw e;
+}
     return Optional.of(flow);
   }
 
@@ -141,10 +146,11 @@ final class TargetPlanner {
     try {
       return Columns.merge(known, given);
     } catch (RefusedException e) {
-      throw hasRun
-          ? new RefusedException(
-              e.getMessage(), e.hint().orElse("") + "; or " + Edits.startAgain(factory), e)
-          : e;
+      if (!hasRun) {
+  throw e;
+}
+graph.needsRefresh(factory);
+throw new RefusedException(e.getMessage(), e.hint().orElse("") + "; or " + Edits.startAgain(factory), e);
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.outfall.engine.spark;
 
 import dev.outfall.api.model.Expectation;
+import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 
 /**
@@ -34,4 +36,14 @@ public record Check(
         "nothing is lost: mend the row or the query, or write ON VIOLATION DROP ROW, and run"
             + " again");
   }
+
+/** Returns a check that sets a row aside where this one would stop the run. */
+public Check lenient() {
+  return action == Expectation.Action.FAIL ? new Check(name, condition, Expectation.Action.DROP, reason, hint) : this;
+}
+
+/** Returns the condition that none of some checks drops a row, if any can. */
+public static Optional<Column> keeps(List<Check> checks) {
+  return checks.stream().filter(check -> check.action() == Expectation.Action.DROP).map(check -> check.condition().eqNullSafe(true)).reduce(Column::and);
+}
 }

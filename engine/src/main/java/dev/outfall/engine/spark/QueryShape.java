@@ -62,7 +62,12 @@ public final class QueryShape {
     return groupings().allMatch(groups -> groups.stream().anyMatch(Plans::isEventTime));
   }
 
-  public boolean hasSessions() {
+  /** Tells whether rows can come too late for one of its stateful operators. */
+public boolean hasDeadline() {
+  return Plans.nodes(inlined).stream().filter(Plans::isStateful).flatMap(operator -> Plans.nodes(operator).stream()).anyMatch(EventTimeWatermark.class::isInstance);
+}
+
+public boolean hasSessions() {
     return groupings().flatMap(List::stream).anyMatch(Plans::isSession);
   }
 

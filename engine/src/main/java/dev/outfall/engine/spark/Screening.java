@@ -8,10 +8,10 @@ import dev.outfall.api.model.Expectation;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.DeadLetter;
 import dev.outfall.engine.outbox.DeadLetters;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Role;
 import java.io.Serializable;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -25,6 +25,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
@@ -53,11 +54,12 @@ public final class Screening {
    * Prepares to screen rows. Those with a {@link Role} other than a put pass, and are not counted.
    *
    * @param origin the table or sink that dead letters are to name
-   */
-  public Screening(Dataset<Row> rows, List<Check> checks, String origin, Location drafts) {
+ * @param asOf the batch in which the rows first came
+ */
+public Screening(Dataset<Row> rows, List<Check> checks, String origin, Location drafts, long asOf) {
     this.checks = checks;
     this.tallies = rows.sparkSession().sparkContext().collectionAccumulator();
-    this.passed = checks.isEmpty() ? rows : screen(rows, origin, drafts);
+    this.passed = checks.isEmpty() ? rows : screen(rows, origin, drafts, asOf);
   }
 
   /** Returns the rows that are not dropped. What follows is known once they have been computed. */
@@ -93,8 +95,8 @@ public final class Screening {
         .stream();
   }
 
-  private Dataset<Row> screen(Dataset<Row> rows, String origin, Location drafts) {
-    StructType own = rows.drop(Role.COLUMN).schema();
+  private Dataset<Row> screen(Dataset<Row> rows, String origin, Location folder, long asOf) { StructType own = rows.drop(Role.COLUMN).schema();
+DeadLetters.Drafts drafts = new DeadLetters.Drafts(folder, LetterFile.Heading.ofRows(LetterFile.Stage.EXPECTATION, own, asOf));
     int first = rows.schema().size();
     List<Column> selected = new ArrayList<>(List.of(rows.col("*")));
     checks.forEach(
@@ -115,7 +117,7 @@ public final class Screening {
             .mapPartitionsWithIndex(
                 (part, all) ->
                     new Sieve(
-                        all, own, first, rules, origin, new DeadLetters(drafts), part, results),
+                        all, own, first, rules, origin, drafts.start(), part, results),
                 false);
     return ((org.apache.spark.sql.classic.SparkSession) rows.sparkSession())
         .internalCreateDataFrame(kept.rdd(), judged.schema(), false)
@@ -126,6 +128,7 @@ public final class Screening {
   private static final class Sieve implements Iterator<InternalRow> {
     private final Iterator<InternalRow> rows;
     private final RowJson json;
+private final UnsafeProjection encoder;
     private final int first;
     private final List<Rule> rules;
     private final String origin;
@@ -145,6 +148,7 @@ public final class Screening {
         CollectionAccumulator<Tally> tallies) {
       this.rows = rows;
       this.json = new RowJson(own);
+this.encoder = UnsafeProjection.create(own);
       this.first = first;
       this.rules = rules;
       this.origin = origin;
@@ -205,7 +209,7 @@ public final class Screening {
       }
       if (!reasons.isEmpty()) {
         DeadLetter letter =
-            new DeadLetter(origin, reasons, json.ofStart(row), null, Instant.now(), null);
+            DeadLetter.ofRow(origin, reasons, json.ofStart(row), encoder.apply(row).getBytes(), null);
         Failure.outside(() -> letters.add(letter));
       }
       return reasons.isEmpty();

@@ -9,9 +9,11 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.PrunedScan;
 import org.apache.spark.sql.types.StructType;
@@ -105,7 +107,17 @@ public final class TableQuery {
     return Plans.dataset(spark, bind(plan, rows));
   }
 
-  /** Returns a streaming query that asks anew for its tables' rows in each batch. */
+  /** Returns a streaming query whose streams are tables as a query over all their rows. */
+public Dataset<Row> asBatch(Function<String, Dataset<Row>> rows) {
+  return Plans.dataset(spark, bind(Plans.rewrite(plan, node -> {
+    if (node instanceof StreamingRelation stream) {
+      return Plans.like(node.output(), rows.apply(stream.dataSource().options().apply(StreamInputs.SOURCE)).queryExecution().analyzed());
+    }
+    return node instanceof EventTimeWatermark watermark ? watermark.child() : node;
+  }), rows));
+}
+
+/** Returns a streaming query that asks anew for its tables' rows in each batch. */
   public Dataset<Row> lookingUp(Function<String, Dataset<Row>> rows) {
     return Plans.dataset(
         spark,

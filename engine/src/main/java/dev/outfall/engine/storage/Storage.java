@@ -2,7 +2,6 @@ package dev.outfall.engine.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -28,15 +28,21 @@ public final class Storage {
   /** The inferred columns of a source, as Spark's JSON. */
   private record SourceRecord(String identity, String columns) {}
 
-  private final Location root;
-  private final Predicate<String> isForgotten;
+  private static final String ALIASES = "renames.json";
 
-  public Storage(Path folder) {
-    this(LocalLocation.of(folder), name -> false);
-  }
+private final Location root;
+  private final Aliases aliases;
+private final Predicate<String> isForgotten;
 
-  private Storage(Location root, Predicate<String> isForgotten) {
-    this.root = root;
+  /** Opens the storage in a folder, which need not exist. */
+public static Storage in(Path folder) throws IOException {
+  Location root = LocalLocation.of(folder);
+  return new Storage(root, savedAliases(root), name -> false);
+}
+
+private Storage(Location root, Aliases aliases, Predicate<String> isForgotten) {
+  this.root = root;
+  this.aliases = aliases;
     this.isForgotten = isForgotten;
   }
 
@@ -45,8 +51,27 @@ public final class Storage {
    * for planning.
    */
   public Storage without(Predicate<String> names) {
-    return new Storage(root, names);
+    return new Storage(root, aliases, names);
+}
+
+/** Returns the storage as it is after a rename, which lasts once it is saved. */
+public Storage after(Aliases.Rename rename) {
+  return new Storage(root, aliases.with(rename), isForgotten);
+}
+
+public Aliases aliases() {
+  return aliases;
+}
+
+public void saveAliases() throws IOException {
+  if (!aliases.equals(savedAliases(root))) {
+    root.resolve(ALIASES).replace(Records.encode(aliases));
   }
+}
+
+private static Aliases savedAliases(Location root) throws IOException {
+  return Records.read(root.resolve(ALIASES), Aliases.class).orElse(Aliases.NONE);
+}
 
   /**
    * Takes the storage for one run, creating it if need be.
@@ -122,16 +147,16 @@ public final class Storage {
   }
 
   public Location home(String sink) {
-    return root.resolve("sinks/" + FlowId.escape(sink) + "/home");
+    return root.resolve("sinks/" + fileName(sink) + "/home");
   }
 
   public Location table(String name) {
-    return root.resolve("tables/" + FlowId.escape(name));
+    return root.resolve("tables/" + fileName(name));
   }
 
   /** Returns the names of the tables that exist. */
   public List<String> tables() throws IOException {
-    return names(root.resolve("tables"));
+    return names(root.resolve("tables"), aliases::declared);
   }
 
   /** Removes a table and its flows. It can be repeated after a crash. */
@@ -145,31 +170,33 @@ public final class Storage {
   }
 
   public FlowFolder flow(String sink, String flow) {
-    return new FlowFolder(sink, flow, sinkFolder(sink).resolve("flows/" + FlowId.escape(flow)));
+    return new FlowFolder(sink, flow, sinkFolder(sink).resolve("flows/" + FlowId.escape(aliases.ofFlow(sink, flow))), aliases);
   }
 
   /** Returns every flow that has run, whether or not the pipeline still declares it. */
   public List<FlowFolder> flows() throws IOException {
     List<FlowFolder> flows = new ArrayList<>();
-    for (String sink : names(root.resolve("sinks"))) {
+    for (String sink : names(root.resolve("sinks"), aliases::declared)) {
       flows.addAll(flows(sink));
     }
     return flows;
   }
 
   public List<FlowFolder> flows(String sink) throws IOException {
-    return names(sinkFolder(sink).resolve("flows")).stream().map(flow -> flow(sink, flow)).toList();
+    return names(sinkFolder(sink).resolve("flows"), flow -> aliases.ofFlow(sink, flow)).stream().map(flow -> flow(sink, flow)).toList();
   }
 
-  private static List<String> names(Location folder) throws IOException {
+  private static List<String> names(Location folder, UnaryOperator<String> declared) throws IOException {
     return folder.list().stream()
         .filter(Location.Entry::isFolder)
-        .map(entry -> URLDecoder.decode(entry.name(), UTF_8))
-        .toList();
-  }
+        .map(entry -> declared.apply(URLDecoder.decode(entry.name(), UTF_8))).toList(); }
+
+private String fileName(String declared) {
+  return FlowId.escape(aliases.stored(declared));
+}
 
   private Location sinkFolder(String sink) {
-    return of(sink).resolve("sinks/" + FlowId.escape(sink));
+    return of(sink).resolve("sinks/" + fileName(sink));
   }
 
   private Location of(String name) {
@@ -177,6 +204,6 @@ public final class Storage {
   }
 
   private Location sourceFile(String source) {
-    return of(source).resolve("sources/" + FlowId.escape(source) + ".json");
+    return of(source).resolve("sources/" + fileName(source) + ".json");
   }
 }

@@ -8,7 +8,6 @@ import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.Work;
-import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.storage.FlowFolder;
 import java.io.IOException;
 import java.time.Duration;
@@ -90,8 +89,7 @@ public final class Upkeep implements Courier.Keeper {
   /** Tells whether a flow will come back to the version of its last batch. */
   private static boolean readsItAgain(PlannedFlow flow, Outbox outbox) throws IOException {
     if (flow.work() instanceof Work.Stream) {
-      return !flow.statefulOperators().isEmpty()
-          && new Checkpoint(flow.folder().checkpoint()).lastCommitted() < outbox.lastBatch();
+      return flow.owesReplay(outbox);
     }
     return !(flow.work() instanceof Work.Backfill) || outbox.lastBatch() < 0;
   }

@@ -13,6 +13,7 @@ import dev.outfall.api.source.SnapshotSource;
 import dev.outfall.api.table.StoredTable;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.flow.SourceWatch;
+import dev.outfall.engine.letters.DeadLetterTable;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;

@@ -1,77 +1,46 @@
 package dev.outfall.engine.verify;
 
 import dev.outfall.api.InvalidPipelineException;
-import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
-import dev.outfall.engine.plan.Columns;
+import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.plan.Workspace;
-import dev.outfall.engine.storage.FlowRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
+import java.util.concurrent.Callable;
 
-/** Compares each destination with the digest of what was committed to it. It changes nothing. */
+/** Compares each destination with what was committed to it. It changes nothing. */
 public final class Verifier {
-  private final Workspace workspace;
+  private static final String IN_FLIGHT = "a run delivered to it while it was read";
 
-  /** A declared sink, set up for the columns that it has sealed. */
-  private record Subject(SinkFactory factory, List<Outbox> outboxes, StructType columns) {
-    long expected() {
-      return sum(Cursor::standing) + sum(Cursor::unsealed);
-    }
-
-    long sum(ToLongFunction<Cursor> count) {
-      return outboxes.stream().map(Outbox::cursor).mapToLong(count).sum();
-    }
-
-    /**
-     * Tells whether the digest is of each key's last row, as it is when every replaced row was
-     * known.
-     */
-    boolean knowsReplacedRows() throws IOException {
-      for (Outbox outbox : outboxes) {
-        if (outbox
-                .folder()
-                .record()
-                .filter(flow -> flow.kind().equals(FlowRecord.CHANGES))
-                .isEmpty()
-            || outbox.folder().start().isPresent()) {
-          return false;
-        }
-      }
-      return sum(Cursor::rejected) == 0;
-    }
-
-    List<String> upsertKey() {
-      return factory.mode() == Mode.UPSERT ? factory.keyColumns() : List.of();
-    }
+  /** What is done with a destination that has been shown to differ. */
+  interface Finding {
+    Verdict of(Subject subject, Sink sink, long found, Difference difference) throws Exception;
   }
 
-  public Verifier(Workspace workspace) {
+  private final Workspace workspace;
+  private final Upstream upstream;
+
+  /** Takes what plans the pipeline in a session of its own, which only a difference needs. */
+  public Verifier(Workspace workspace, Callable<Plan> planner) {
     this.workspace = workspace;
+    this.upstream = new Upstream(planner);
   }
 
   public List<Verdict> verify() throws IOException {
     List<Verdict> verdicts = new ArrayList<>();
     for (SinkFactory factory : SinkFactory.all(workspace)) {
       // Opened only now, so that a live run has as little time as possible to move on.
-      List<Outbox> own = Outbox.open(workspace.storage().flows(factory.key()));
-      Subject subject = new Subject(factory.asSealed(), own, Columns.sealedBy(own));
+      Subject subject = Subject.of(workspace, factory);
       try {
-        verdicts.add(verify(subject));
+        verdicts.add(examine(subject, (same, sink, found, difference) -> Verdict.differs(factory.name(), found, difference)));
       } catch (InvalidPipelineException e) {
         throw e;
       } catch (Exception e) {
@@ -79,95 +48,85 @@ public final class Verifier {
         if (failure.kind() == Failure.Kind.BUG) {
           throw new AssertionError("Cannot verify sink: " + factory.name(), e);
         }
-        verdicts.add(
-            Verdict.unknown(
-                factory.name(),
-                subject.expected(),
-                "cannot read the destination: " + failure.message().lines().findFirst().orElse(""),
-                true));
+        // A live run also prunes what was about to be read.
+        verdicts.add(hasMovedOn(subject)
+            ? unknown(subject, IN_FLIGHT)
+            : Verdict.unknown(factory.name(), subject.digest().rows(), "cannot read the destination: " + failure.message().lines().findFirst().orElse(""), true));
       }
     }
     return verdicts;
   }
 
-  private Verdict verify(Subject own) throws Exception {
-    String name = own.factory().name();
-    if (own.columns().isEmpty()) {
-      return Verdict.unknown(name, 0, "this storage has delivered nothing to it yet", false);
+  Verdict examine(Subject subject, Finding finding) throws Exception {
+    Optional<String> obstacle = obstacle(subject);
+    if (obstacle.isPresent()) {
+      return unknown(subject, obstacle.get());
     }
-    Subject all = withNeighbours(own);
-    if (all.sum(Cursor::unsealed) > 0) {
-      return Verdict.unknown(
-          name, own.expected(), "rows that were sent in real time have no digest", false);
-    }
-    if (all.outboxes().stream()
-        .anyMatch(outbox -> outbox.cursor().start() == Cursor.Start.UNCOUNTED)) {
-      return Verdict.unknown(
-          name,
-          own.expected(),
-          "a full refresh kept rows of which this storage has no digest",
-          false);
-    }
-    if (all.outboxes().stream()
-        .anyMatch(
-            outbox ->
-                outbox.cursor().start() == Cursor.Start.STALE && outbox.cursor().batch() < 0)) {
-      return Verdict.unknown(
-          name,
-          own.expected(),
-          "a full refresh has yet to replace its rows: run the pipeline, then verify again",
-          false);
-    }
-    try (Sink sink = own.factory().create(all.columns())) {
+    try (Sink sink = subject.factory().create(subject.columns())) {
       if (!(sink instanceof ReadBack readable)) {
-        return Verdict.unknown(
-            name,
-            own.expected(),
-            "the " + own.factory().connector() + " connector cannot read its rows back",
-            false);
+        return unknown(subject, "the " + subject.factory().connector() + " connector cannot read its rows back");
       }
       Optional<String> why = readable.whyIncomplete();
-      if (why.isEmpty() && isAhead(sink, all)) {
-        why =
-            Optional.of(
-                "a batch is being delivered, or a run was interrupted: run the pipeline, then"
-                    + " verify again");
+      if (why.isEmpty() && isAhead(sink, subject)) {
+        why = Optional.of("a batch is being delivered, or a run was interrupted: run the pipeline, then verify again");
       }
-      if (why.isPresent()) {
-        return Verdict.unknown(name, own.expected(), why.get(), false);
-      }
-      Verdict verdict =
-          compare(
-              name, all, new Contents(workspace.spark(), readable, all.columns(), all.upsertKey()));
-      Optional<String> inexact = readable.whyInexact();
-      if (verdict.verdict() == Verdict.Result.DIFFERS
-          && Objects.equals(verdict.found(), verdict.expected())
-          && inexact.isPresent()) {
-        return Verdict.unknown(
-            name, own.expected(), "some values differ, perhaps because " + inexact.get(), false);
-      }
-      return verdict.verdict() == Verdict.Result.DIFFERS && isAhead(sink, all)
-          ? Verdict.unknown(name, own.expected(), "a run delivered to it while it was read", false)
-          : verdict;
+      return why.isPresent() ? unknown(subject, why.get()) : compare(sink, new Contents(subject, readable), finding);
     }
   }
 
-  /** Adds the other sinks that have delivered to the same target, whose rows belong there too. */
-  private Subject withNeighbours(Subject own) throws IOException {
-    Set<String> targets =
-        own.outboxes().stream()
-            .filter(outbox -> outbox.cursor().committed() > 0)
-            .map(outbox -> outbox.cursor().target())
-            .collect(Collectors.toSet());
-    List<Outbox> outboxes = new ArrayList<>(own.outboxes());
-    for (SinkFactory other : SinkFactory.all(workspace)) {
-      if (!other.key().equals(own.factory().key())) {
-        Outbox.open(workspace.storage().flows(other.key())).stream()
-            .filter(outbox -> targets.contains(outbox.cursor().target()))
-            .forEach(outboxes::add);
+  private static Optional<String> obstacle(Subject subject) {
+    List<Cursor> cursors = subject.outboxes().stream().map(Outbox::cursor).toList();
+    if (subject.outboxes().stream().noneMatch(outbox -> subject.owns(outbox) && outbox.lastBatch() >= 0)) {
+      return Optional.of("this storage has delivered nothing to it yet");
+    } else if (subject.sum(Cursor::unsealed) > 0) {
+      return Optional.of("rows that were sent in real time have no digest");
+    } else if (cursors.stream().anyMatch(cursor -> cursor.start() == Cursor.Start.UNCOUNTED)) {
+      return Optional.of("a full refresh or a change of target kept rows of which this storage has no digest");
+    } else if (cursors.stream().anyMatch(cursor -> cursor.start() == Cursor.Start.STALE && cursor.batch() < 0)) {
+      return Optional.of("a full refresh has yet to replace its rows: run the pipeline, then verify again");
+    }
+    return Optional.empty();
+  }
+
+  private Verdict compare(Sink sink, Contents contents, Finding finding) throws Exception {
+    Subject subject = contents.subject();
+    String name = subject.factory().name();
+    Contents.Summary summary = contents.summarize();
+    long pending = subject.outboxes().stream().mapToLong(outbox -> outbox.backlog().rows()).sum();
+    String remark = pending == 0 ? null : pending + " more rows are pending";
+    // A key whose row was rejected keeps its earlier one, which the digest has let go of.
+    if (summary.digest().equals(subject.digest()) && summary.unreadable().rows() == 0 && !(subject.upserts() && subject.sum(Cursor::rejected) > 0)) {
+      return Verdict.ok(name, subject.digest().rows(), remark);
+    }
+    if (subject.upserts() && subject.outboxes().stream().filter(outbox -> outbox.cursor().committed() > 0).count() > 1) {
+      return unknown(subject, "another sink writes there too, so no row of a key is the last");
+    }
+    try (Difference difference = new Difference(contents, summary, Evidence.of(subject, upstream))) {
+      if (difference.isExact() && difference.missingCount() + difference.unexpectedCount() == 0) {
+        return Verdict.ok(name, difference.expectedCount(), remark);
+      }
+      long found = subject.upserts()
+          ? difference.expectedCount() - difference.missingCount() + difference.unexpectedCount()
+          : summary.digest().rows() + summary.unreadable().rows();
+      Optional<String> inexact = contents.destination().whyInexact();
+      if (found == difference.expectedCount() && inexact.isPresent()) {
+        return unknown(subject, "some values differ, perhaps because " + inexact.get());
+      }
+      return hasMovedOn(subject) || isAhead(sink, subject) ? unknown(subject, IN_FLIGHT) : finding.of(subject, sink, found, difference);
+    }
+  }
+
+  private static Verdict unknown(Subject subject, String why) {
+    return Verdict.unknown(subject.factory().name(), subject.digest().rows() + subject.sum(Cursor::unsealed), why, false);
+  }
+
+  private static boolean hasMovedOn(Subject subject) throws IOException {
+    for (Outbox outbox : subject.outboxes()) {
+      if (!Outbox.cursor(outbox.folder()).equals(outbox.cursor())) {
+        return true;
       }
     }
-    return new Subject(own.factory(), outboxes, Columns.sealedBy(outboxes));
+    return false;
   }
 
   /** Tells whether the destination holds a batch that this storage sealed and has yet to count. */
@@ -175,79 +134,11 @@ public final class Verifier {
     for (Outbox outbox : subject.outboxes()) {
       for (Receipt receipt : sink.receipts(outbox.folder().id(workspace.pipelineName())).values()) {
         if (receipt.batch() > outbox.cursor().batch()
-            && Outbox.open(outbox.folder())
-                .last()
-                .filter(
-                    last ->
-                        last.generation() == receipt.generation()
-                            && last.batch() >= receipt.batch())
-                .isPresent()) {
+            && Outbox.open(outbox.folder()).last().filter(last -> last.generation() == receipt.generation() && last.batch() >= receipt.batch()).isPresent()) {
           return true;
         }
       }
     }
     return false;
-  }
-
-  private Verdict compare(String name, Subject subject, Contents contents) throws Exception {
-    long expected = subject.expected();
-    boolean exactDigest = contents.key().isEmpty() || subject.knowsReplacedRows();
-    Contents.Summary found = contents.summarize(exactDigest);
-    if (found.rows() == expected
-        && found.unreadable() == 0
-        && found.digest() == subject.sum(Cursor::digest)) {
-      long pending = subject.outboxes().stream().mapToLong(outbox -> outbox.backlog().rows()).sum();
-      return Verdict.ok(name, expected, pending == 0 ? null : pending + " more rows are pending");
-    }
-    boolean upserts = !contents.key().isEmpty();
-    if (upserts && subject.outboxes().size() > 1) {
-      return Verdict.unknown(
-          name, expected, "another sink writes there too, so no row of a key is the last", false);
-    }
-    long total = found.rows() + found.unreadable();
-    Optional<Difference> exact = Difference.of(workspace.spark(), subject.outboxes(), contents);
-    if (exact.isPresent()) {
-      Difference difference = exact.get();
-      if (upserts && difference.missing() + difference.unexpected() + found.unreadable() == 0) {
-        return Verdict.ok(
-            name,
-            contents.hasVersions() ? contents.summarize(true).rows() : total,
-            "the last row of each key was compared");
-      }
-      List<String> unexpected =
-          Stream.concat(found.unreadableSamples().stream(), difference.unexpectedRows().stream())
-              .limit(Difference.SAMPLES)
-              .toList();
-      return new Verdict(
-          name,
-          Verdict.Result.DIFFERS,
-          expected,
-          total,
-          difference.missing(),
-          difference.unexpected() + found.unreadable(),
-          difference.missingRows(),
-          unexpected,
-          null,
-          false);
-    }
-    if (!exactDigest) {
-      return Verdict.unknown(
-          name,
-          expected,
-          "it does not hold every version of each key, and the batches that tell the last one are"
-              + " no longer kept",
-          false);
-    }
-    return new Verdict(
-        name,
-        Verdict.Result.DIFFERS,
-        expected,
-        total,
-        null,
-        null,
-        List.of(),
-        found.unreadableSamples(),
-        "the digests differ; the rows cannot be named, since their batches are no longer kept",
-        false);
   }
 }

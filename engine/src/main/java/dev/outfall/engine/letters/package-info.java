@@ -1,0 +1,4 @@
+@NullMarked
+package dev.outfall.engine.letters;
+
+import org.jspecify.annotations.NullMarked;
