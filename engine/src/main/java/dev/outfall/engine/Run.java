@@ -16,6 +16,7 @@ import dev.outfall.engine.plan.Planner;
 import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.Drafts;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Storage;
@@ -105,6 +106,7 @@ public Run repairing(Repair request) {
   public Report execute() throws IOException, InterruptedException {
     try (Closeable unused = engine.storage().lock()) {
   Storage storage = engine.storage();
+Drafts.remove(storage);
   reset(storage);
   if (!targetChanges.isEmpty()) {
     carryOut(new Retargeting(engine, targetChanges, board::warn).carryOut(), storage);

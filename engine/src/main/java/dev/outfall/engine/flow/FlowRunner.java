@@ -140,7 +140,11 @@ return (redrive.isEmpty() || attempt(new FlowRedrive(station, sealer, redrive.ge
    */
   private void work(boolean follows) throws Exception {
     if (flow.work() instanceof Work.Stream stream) {
-      new StreamQuery(station, sealer, stream, follows).run();
+      StreamQuery query = new StreamQuery(station, sealer, stream, follows);
+for (query.run(); query.isSpent(); query.run()) {
+  sealer.recover();
+  query = new StreamQuery(station, sealer, stream, follows);
+}
     } else if (flow.work() instanceof Work.Changes changes) {
       new ChangeReading(station, sealer, changes).run(follows);
     } else if (flow.work() instanceof Work.Snapshot snapshot) {

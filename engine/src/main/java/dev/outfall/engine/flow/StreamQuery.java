@@ -5,6 +5,7 @@ import dev.outfall.engine.RunContext;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.Checkpoint;
+import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.LateRows;
 import dev.outfall.engine.spark.StreamInput;
@@ -43,6 +44,9 @@ private @Nullable RecordRedrive redrive;
   /** The versions of the tables that the batch in hand is joined with. */
   private volatile Round lookups;
 
+/** The batch after which the query gives way to a new one, which opens the state anew. */
+private final long finalBatch;
+
   StreamQuery(Station station, Sealer sealer, Work.Stream work, boolean follows)
       throws IOException {
     this.station = station;
@@ -52,11 +56,17 @@ private @Nullable RecordRedrive redrive;
     this.run = station.run();
     this.pace = new Pace(station, follows, sealer.owesReplay());
     this.late = new LateRows(run.spark());
+this.finalBatch = follows && !flow.statefulOperators().isEmpty() ? station.outbox().lastBatch() + Math.max(1, Integer.parseInt(run.spark().conf().get(EmbeddedSpark.REOPEN_STATE_AFTER))) : Long.MAX_VALUE;
     this.lookups =
         new Round(pace.rebuildsState() ? station.outbox().last().orElseThrow().tables() : Map.of());
   }
 
-  /** Runs until the input ends or the flow is stopped. */
+  /** Tells whether the query has had its share of batches, so that another must go on. */
+boolean isSpent() {
+  return station.outbox().lastBatch() >= finalBatch && !station.isStopping();
+}
+
+/** Runs until the input ends, the flow is stopped or the query is spent. */
   void run() throws Exception {
     if (!station.isRealTime()) {
       run(new ShardSealing(station));
@@ -96,7 +106,7 @@ private void run(BatchWriter writer)
                   (VoidFunction2<Dataset<Row>, Long>) (rows, batch) -> seal(writer, rows, batch))
               .start();
       try {
-        while (!station.isStopping() && !query.awaitTermination(STOP_CHECK.toMillis())) {
+        while (!station.isStopping() && !isSpent() && !query.awaitTermination(STOP_CHECK.toMillis())) {
           // Spark offers no way to wait for the query and for our own signal together.
         }
         pace.end();
@@ -132,6 +142,9 @@ private void run(BatchWriter writer)
       sealer.seal(writer, rows, this::origin, redrive == null ? null : redrive.amendment());
 if (redrive != null) {
   redrive.sealed();
+}
+if (isSpent()) {
+  pace.end();
 }
     }
     lookups = new Round();

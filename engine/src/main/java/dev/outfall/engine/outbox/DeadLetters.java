@@ -32,7 +32,7 @@ public final class DeadLetters implements Closeable {
       out = file().create();
       out.write(Records.encode(drafts.heading()));
     }
-    out.write(Records.encode(letter));
+    Records.write(letter, out);
     count++;
   }
 

@@ -5,6 +5,7 @@ import dev.outfall.api.Spelling;
 import dev.outfall.api.row.Kind;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.spark.QuerySize;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -78,7 +79,8 @@ public final class Columns {
           "flatten it, or carry it as text with to_json");
     }
     if (type instanceof StructType struct) {
-      Set<String> seen = new HashSet<>();
+      QuerySize.checkColumns(struct.size());
+Set<String> seen = new HashSet<>();
       StructType carried = new StructType();
       for (StructField field : struct.fields()) {
         String path = column.isEmpty() ? field.name() : column + "." + field.name();

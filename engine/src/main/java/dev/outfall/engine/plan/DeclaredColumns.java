@@ -5,6 +5,7 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.engine.spark.Queries;
+import dev.outfall.engine.spark.QuerySize;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -69,6 +70,12 @@ final class DeclaredColumns {
       List<ColumnDefinition> written,
       Consumer<Diagnostic> problems) {
     DeclaredColumns reader = new DeclaredColumns(spark, subject, problems);
+try {
+  QuerySize.checkColumns(written.size());
+} catch (RefusedException e) {
+  problems.accept(new Diagnostic(written.get(0).name().place(), subject + ": " + e.getMessage(), e.hint().orElse(null)));
+  return reader.columns;
+}
     written.forEach(reader::addColumn);
     return reader.columns;
   }

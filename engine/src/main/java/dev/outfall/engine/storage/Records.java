@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -13,7 +14,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 
@@ -36,11 +39,17 @@ public final class Records {
 
   /** Returns the record as one line. */
   public static byte[] encode(Record record) throws IOException {
-    ObjectNode fields = JSON.valueToTree(record);
-    return (JSON.writeValueAsString(JSON.createObjectNode().put("format", FORMAT).setAll(fields))
-            + "\n")
-        .getBytes(UTF_8);
-  }
+  ByteArrayOutputStream line = new ByteArrayOutputStream();
+  write(record, line);
+  return line.toByteArray();
+}
+
+/** Writes that line with no copy of it, since a dead letter's can be six times its row. */
+public static void write(Record record, OutputStream out) throws IOException {
+  ObjectNode fields = JSON.valueToTree(record);
+  JSON.writer().withoutFeatures(JsonGenerator.Feature.AUTO_CLOSE_TARGET, JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM).writeValue(out, JSON.createObjectNode().put("format", FORMAT).setAll(fields));
+  out.write('\n');
+}
 
   public static <T extends Record> Optional<T> read(Location file, Class<T> type)
       throws IOException {

@@ -7,6 +7,7 @@ import dev.outfall.formats.decode.BadValueException;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Input;
 import dev.outfall.formats.decode.InputRereader;
+import dev.outfall.formats.decode.Limits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
@@ -90,7 +91,11 @@ public final class AvroFileRows implements SplitReader {
       left--;
       number++;
       int start = in.position();
-      try {
+      if (in.remaining() > Limits.RECORD_BYTES && columns.basis() != Columns.Basis.READ_BACK && skip(start).position() - start > Limits.RECORD_BYTES) {
+  throw Limits.recordTooLong(input.label() + ":" + number, "write the file without it");
+}
+in.startRecord();
+try {
         binding.fill(in, row);
       } catch (BadValueException e) {
         byte[] record = passOver(start);
@@ -122,21 +127,31 @@ public final class AvroFileRows implements SplitReader {
       return true;
     }
 
-    /** Moves to the end of a bad record, and returns it. */
-    private byte[] passOver(int start) {
-      in = in.restartAt(start);
-      try {
-        skipper.skip(in);
-      } catch (BadValueException e) {
-        // Where the next record starts is then unknown.
-        throw blocks.damaged("at record " + number + ", " + e.reason());
-      }
+    /** Returns a cursor at the end of the record that starts here. */
+private AvroInput skip(int start) {
+  AvroInput rest = in.restartAt(start);
+  try {
+    skipper.skip(rest);
+  } catch (BadValueException e) {
+    // Where the next record starts is then unknown.
+    throw blocks.damaged("at record " + number + ", " + e.reason());
+  }
+  return rest;
+}
+
+/** Moves to the end of a bad record, and returns it. */
+private byte[] passOver(int start) {
+  in = skip(start);
       byte[] record = new byte[in.position() - start];
       in.since(start).get(record);
       return record;
     }
 
     private String asText(byte[] record) throws IOException {
+if (record.length > Limits.RECORD_PARTS) {
+  // The library would make an object of each item.
+  return Base64.getEncoder().encodeToString(record);
+}
       try {
         // The library expands a schema in full, so it gets only those of a size that can be
         // inferred.

@@ -1,6 +1,7 @@
 package dev.outfall.formats.avro;
 
 import dev.outfall.formats.decode.BadValueException;
+import dev.outfall.formats.decode.Limits;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -17,7 +18,8 @@ final class AvroInput {
   private final byte[] array;
   private final ByteBuffer bytes;
   private long itemsLeft;
-  private int depth;
+  private long itemsInRecord;
+private int depth;
 
   AvroInput(byte[] array, int start) {
     this.array = array;
@@ -26,9 +28,11 @@ final class AvroInput {
   }
 
   /** Returns a new cursor over the same bytes. */
-  AvroInput restartAt(int start) {
-    return new AvroInput(array, start);
-  }
+AvroInput restartAt(int start) { return new AvroInput(array, start); }
+
+void startRecord() {
+  itemsInRecord = 0;
+}
 
   int position() {
     return bytes.position();
@@ -104,7 +108,17 @@ final class AvroInput {
     return claimItems(count);
   }
 
-  /** Checks that so many more items can follow. */
+  /** Does as {@link #readBlockCount}, for items that are to be kept in memory. */
+int readKeptBlockCount() throws BadValueException {
+  int count = readBlockCount();
+  itemsInRecord += count;
+  if (itemsInRecord > Limits.RECORD_PARTS) {
+    throw new BadValueException("the record's arrays and maps have more than " + Limits.RECORD_PARTS + " items", null);
+  }
+  return count;
+}
+
+/** Checks that so many more items can follow. */
   int claimItems(long count) throws BadValueException {
     if (count < 0 || count > itemsLeft) {
       throw malformed("it claims more items than it has room for");

@@ -190,7 +190,7 @@ final class RecordReaders {
     return (in, row, index) -> {
       RowBuilder elements = row.setArray(index);
       int size = 0;
-      for (int count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
+      for (int count = in.readKeptBlockCount(); count > 0; count = in.readKeptBlockCount()) {
         for (int i = 0; i < count; i++) {
           element.read(in, elements, size++);
         }
@@ -204,7 +204,7 @@ final class RecordReaders {
     return (in, row, index) -> {
       RowBuilder entries = row.setMap(index);
       Set<ByteBuffer> seen = new HashSet<>();
-      for (int count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
+      for (int count = in.readKeptBlockCount(); count > 0; count = in.readKeptBlockCount()) {
         for (int i = 0; i < count; i++) {
           int at = 2 * seen.size();
           int start = in.position();

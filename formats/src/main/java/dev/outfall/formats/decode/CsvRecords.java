@@ -18,7 +18,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,10 @@ final class CsvRecords implements Closeable {
       "close the quote, and double any quote inside a quoted field; set quote = '' if the file does"
           + " not use quotes";
 
-  private final CsvFormat format;
+  /** The parser's buffer holds a field and what it reads next, and would otherwise double. */
+private static final int PARSER_HEADROOM = 1 << 16;
+
+private final CsvFormat format;
   private final Input input;
   private final Lines lines;
   private final boolean trimsStart;
@@ -93,9 +95,11 @@ final class CsvRecords implements Closeable {
     } catch (UncheckedIOException e) {
       throw requireNonNull(e.getCause());
     } catch (CsvParseException e) {
-      recover(e);
-    }
-    return true;
+      recover(e); }
+if (Limits.mayBeTooLong(takenChars) && taken.stream().mapToLong(Limits::bytes).sum() - lines.ending().length() > Limits.RECORD_BYTES) {
+  throw Limits.recordTooLong(position(), QUOTE_HINT);
+}
+return true;
   }
 
   /** Makes the next move stay at the current record. */
@@ -154,8 +158,8 @@ final class CsvRecords implements Closeable {
 
   String raw() {
     // To tell a delimiter or a line's end, the parser may have looked into the next line.
-    long breaks = LINE_BREAK.matcher(String.join(",", fields())).results().count();
-    return StringUtils.chomp(taken.stream().limit(breaks + 1).collect(Collectors.joining()));
+    long breaks = fields().stream().mapToLong(field -> LINE_BREAK.matcher(field).results().count()).sum();
+return StringUtils.chomp(breaks == 0 ? taken.element() : String.join("", List.copyOf(taken).subList(0, (int) Math.min(taken.size(), breaks + 1))));
   }
 
   /** Tells whether a line break follows the record. */
@@ -184,7 +188,7 @@ final class CsvRecords implements Closeable {
         .skipEmptyLines(false)
         .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
         .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-        .maxBufferSize(2 * Limits.RECORD_CHARS)
+        .maxBufferSize(Limits.RECORD_BYTES + PARSER_HEADROOM)
         .build(new FieldCollector(), new LineFeeder())
         .iterator();
   }
@@ -206,9 +210,10 @@ final class CsvRecords implements Closeable {
         if (text == null) {
           return -1;
         }
-        if (takenChars + text.length() > Limits.RECORD_CHARS) {
-          throw Limits.recordTooLong(position(), QUOTE_HINT);
-        }
+        if (takenChars + text.length() > Limits.RECORD_BYTES) { throw Limits.recordTooLong(position(), QUOTE_HINT); }
+if (taken.size() > Limits.RECORD_LINES) {
+  throw new RefusedException(position() + ": the record has more than " + Limits.RECORD_LINES + " lines", QUOTE_HINT);
+}
         current = text.concat(lines.ending());
         given = 0;
         taken.add(current);

@@ -25,7 +25,7 @@ final class JsonDocument implements JsonRecords {
   JsonDocument(Input input, Reader text) throws IOException {
     this.input = input;
     this.recorder = new Recorder(text);
-    this.json = Json.FACTORY.createParser(recorder);
+    this.json = Json.MANY_RECORDS.createParser(recorder);
   }
 
   @Override
@@ -81,16 +81,22 @@ final class JsonDocument implements JsonRecords {
     }
 
     String between(long start, long end) {
-      return kept.substring((int) (start - keptFrom), (int) (end - keptFrom));
+      String record = kept.substring((int) (start - keptFrom), (int) (end - keptFrom));
+if (Limits.isTooLong(record)) {
+  throw tooLong();
+}
+return record;
+}
+
+private RefusedException tooLong() {
+  return Limits.recordTooLong(position(), "if it is an object that wraps the rows, write those as JSON Lines");
     }
 
     @Override
     public int read(char[] buffer, int offset, int length) throws IOException {
       kept.delete(0, (int) (neededFrom - keptFrom));
       keptFrom = neededFrom;
-      if (kept.length() > Limits.RECORD_CHARS) {
-        throw Limits.recordTooLong(
-            position(), "if it is an object that wraps the rows, write those as JSON Lines");
+      if (kept.length() > Limits.RECORD_BYTES) { throw tooLong();
       }
       int count = text.read(buffer, offset, length);
       kept.append(buffer, offset, Math.max(count, 0));

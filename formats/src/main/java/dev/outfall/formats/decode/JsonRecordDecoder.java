@@ -36,10 +36,9 @@ final class JsonRecordDecoder implements RecordDecoder {
   public void decode(String text, RowBuilder row) throws BadValueException {
     input.replace(text);
     try {
-      JsonParser json = parser == null ? Json.FACTORY.createParser(input) : parser;
-      parser = null;
-      fill(json, row);
-      parser = json;
+      // Only a long text can have too many tokens, and only a parser of its own can count them.
+boolean counts = text.length() > Limits.RECORD_PARTS;
+JsonParser json = counts ? Json.FACTORY.createParser(input) : parser == null ? Json.MANY_RECORDS.createParser(input) : parser; parser = null; fill(json, row); parser = counts ? null : json;
       anyRow = true;
     } catch (JsonProcessingException e) {
       throw new BadValueException(Json.describe(e), null);

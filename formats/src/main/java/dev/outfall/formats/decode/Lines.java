@@ -1,9 +1,11 @@
 package dev.outfall.formats.decode;
 
+import dev.outfall.api.RefusedException;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.CharBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +14,12 @@ import org.jspecify.annotations.Nullable;
  * limits its length.
  */
 final class Lines implements Closeable {
-  private final Input input;
+  private static final int USUAL_CHARS = 1 << 14;
+private static final int MOST_IDLE_CHARS = 1 << 20;
+
+private final Input input;
   private final Reader text;
-  private char[] buffer = new char[1 << 14];
+  private char[] buffer = new char[USUAL_CHARS];
   private int start;
   private int end;
   private long number;
@@ -34,15 +39,23 @@ final class Lines implements Closeable {
         at++;
       }
       length = at - start;
-      if (length > Limits.RECORD_CHARS) {
-        throw Limits.recordTooLong(input.position(number + 1), "check the source's format");
+      if (length > Limits.RECORD_BYTES) { throw tooLong();
       }
     } while (start + length == end && fill());
     if (start == end) {
       return null;
     }
-    String line = new String(buffer, start, length);
+    if (Limits.mayBeTooLong(length) && Limits.isTooLong(CharBuffer.wrap(buffer, start, length))) {
+  throw tooLong();
+}
+String line = new String(buffer, start, length);
     start += length;
+if (buffer.length > MOST_IDLE_CHARS) {
+  // The line is about to be copied several times, and needs the room.
+  buffer = Arrays.copyOfRange(buffer, start, start + Math.max(USUAL_CHARS, end - start));
+  end -= start;
+  start = 0;
+}
     ending = take('\r') ? (take('\n') ? "\r\n" : "\r") : take('\n') ? "\n" : "";
     number++;
     return line;
@@ -65,7 +78,11 @@ final class Lines implements Closeable {
     }
   }
 
-  private boolean take(char wanted) throws IOException {
+  private RefusedException tooLong() {
+  return Limits.recordTooLong(input.position(number + 1), "check the source's format");
+}
+
+private boolean take(char wanted) throws IOException {
     boolean found = (start < end || fill()) && buffer[start] == wanted;
     start += found ? 1 : 0;
     return found;
@@ -77,9 +94,9 @@ final class Lines implements Closeable {
       end -= start;
       start = 0;
     } else if (end == buffer.length) {
-      buffer = Arrays.copyOf(buffer, Math.min(2 * end, Limits.RECORD_CHARS + 1024));
+      buffer = Arrays.copyOf(buffer, Math.min(2 * end, Limits.RECORD_BYTES + 1024));
     }
-    int count = text.read(buffer, end, buffer.length - end);
+    int count = text.read(buffer, end, Math.min(USUAL_CHARS, buffer.length - end));
     end += Math.max(count, 0);
     return count > 0;
   }

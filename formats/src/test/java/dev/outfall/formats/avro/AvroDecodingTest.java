@@ -9,12 +9,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.outfall.formats.decode.BadValueException;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.util.RandomData;
 import org.junit.jupiter.api.Test;
@@ -196,4 +198,12 @@ class AvroDecodingTest {
     assertThat(read(writer, "id INT", new byte[] {2})).isEqualTo("[1]");
     assertThatThrownBy(() -> AvroTypes.columns(writer)).hasMessageContaining("too large to infer");
   }
+
+@Test
+void aRecordWithTooManyItemsIsABadRow() throws IOException {
+  Schema writer = record("{'name':'a','type':{'type':'array','items':'int'}}");
+  GenericData.Record many = new GenericData.Record(writer);
+  many.put("a", Collections.nCopies(2_000_001, 1));
+  assertThat(Decoded.read(writer, "a ARRAY<INT>", Decoded.write(writer, many))).contains("more than 2000000 items");
+}
 }

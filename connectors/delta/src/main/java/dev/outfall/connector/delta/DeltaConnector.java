@@ -14,6 +14,7 @@ import dev.outfall.api.table.StoredTable;
 import dev.outfall.api.table.TableFormat;
 import dev.outfall.api.table.TableLayout;
 import dev.outfall.formats.parquet.ParquetSchema;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -36,6 +37,7 @@ public final class DeltaConnector implements SinkConnector, TableFormat {
               "The table's partition columns. Without it, a new table has none and an existing"
                   + " table keeps its own.")
           .alias("partitionBy", "partitioned_by");
+private static final Option<Duration> RETENTION = Option.of("retention", ValueType.DURATION.where("a duration above zero", time -> !time.isZero()), "Has the sink compact the table, and delete files and log entries once only versions older than this need them. Without it, nothing is compacted or vacuumed.");
 
   @Override
   public String name() {
@@ -49,7 +51,7 @@ public final class DeltaConnector implements SinkConnector, TableFormat {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(PATH, PARTITION_BY);
+    return List.of(PATH, PARTITION_BY, RETENTION);
   }
 
   @Override
@@ -80,7 +82,7 @@ public final class DeltaConnector implements SinkConnector, TableFormat {
           default -> Writing.APPEND;
         };
     Location root = context.locate(context.options().get(PATH));
-    return sink(root, new SinkLayout(partitionBy), writing, context);
+    return sink(root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
   }
 
   @Override

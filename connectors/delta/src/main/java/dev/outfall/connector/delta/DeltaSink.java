@@ -15,22 +15,31 @@ import dev.outfall.api.sink.Stager;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.api.source.Slice;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One table, and the columns that go to it. */
 final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
-  private final String name;
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaSink.class);
+
+/** Others may write to the table, and Delta's own VACUUM gives them as long. */
+private static final Duration LONGEST_WRITE = Duration.ofDays(7);
+
+private final String name;
   private final Location root;
   private final StructType columns;
   private final Layout layout;
   private final Writing writing;
   private final TableHistory history;
-  private long nextFileTime;
+  private final Maintenance maintenance;
+private long nextFileTime;
 
   /** Touches nothing yet. */
   DeltaSink(
@@ -46,6 +55,7 @@ final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
     this.layout = layout;
     this.writing = writing;
     history = new TableHistory(root, spark, "restore the table from a backup");
+maintenance = new Maintenance(history, LONGEST_WRITE);
   }
 
   @Override
@@ -111,7 +121,7 @@ final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
     if (writing.way() != Writing.Way.APPEND) {
       WriterRules.checkRemovals(wanted);
     }
-    if (!writing.key().isEmpty()) {
+    if (!writing.key().isEmpty() || layout.retention().isPresent()) {
       WriterRules.checkRewrites(wanted);
     }
     return wanted;
@@ -183,8 +193,21 @@ final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
   }
 
   private TableLog log() {
-    return history.log();
+  TableLog log = history.log();
+  if (layout.retention().isPresent()) {
+    log.leaveToVacuum();
   }
+  return log;
+}
+
+/** The batch is committed by now, and the next one tries again. */
+private void maintain(Duration retention) {
+  try {
+    maintenance.run(Long.MAX_VALUE, retention);
+  } catch (Exception e) {
+    LOG.warn("Cannot compact or vacuum the table {}", root.label(), e);
+  }
+}
 
   private final class Batch implements BatchTransaction {
     private final FlowId flow;
@@ -242,6 +265,7 @@ final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
                 .commit(latest, new LogActions(changes.modifiedFrom(time), true, transactions));
           });
       DataFile.delete(root, FileRole.KEYS.among(files));
+layout.retention().ifPresent(DeltaSink.this::maintain);
     }
 
     /** Returns the latest version, if the batch can still follow it. */

@@ -18,7 +18,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One of a pipeline's own tables. Its columns are only ever added or widened, so the latest
@@ -28,12 +27,11 @@ final class DeltaStoredTable implements StoredTable {
   private static final String REMEDY = "run with --full-refresh for whatever reads this table";
 
   private final TableHistory history;
-  private final Vacuum vacuum;
-  private TableHistory.@Nullable Head compact;
+  private final Maintenance maintenance;
 
   DeltaStoredTable(Location root, SparkSession spark) {
     history = new TableHistory(root, () -> spark, REMEDY);
-    vacuum = new Vacuum(history);
+    maintenance = new Maintenance(history, Duration.ZERO);
   }
 
   @Override
@@ -108,14 +106,7 @@ final class DeltaStoredTable implements StoredTable {
   }
 
   @Override
-  public synchronized void maintain(long needed, Duration retention) throws IOException {
-    TableHistory.Head head = history.latest().orElse(null);
-    if (head == null) {
-      return;
-    }
-    if (!head.equals(compact) && !Compaction.run(history, head)) {
-      compact = head;
-    }
-    vacuum.run(history.reaching(head.version()), needed, retention);
-  }
+  public void maintain(long needed, Duration retention) throws IOException {
+  maintenance.run(needed, retention);
+}
 }

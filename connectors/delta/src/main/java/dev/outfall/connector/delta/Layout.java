@@ -1,6 +1,8 @@
 package dev.outfall.connector.delta;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
 
@@ -30,4 +32,9 @@ interface Layout {
   static String describePartitions(List<String> columns) {
     return columns.isEmpty() ? "not partitioned" : "partitioned by " + String.join(", ", columns);
   }
+
+/** Returns how long replaced files are kept, if it is for the sink to compact and vacuum. */
+default Optional<Duration> retention() {
+  return Optional.empty();
+}
 }

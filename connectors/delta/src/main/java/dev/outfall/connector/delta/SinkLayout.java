@@ -1,7 +1,9 @@
 package dev.outfall.connector.delta;
 
 import dev.outfall.api.RefusedException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -9,7 +11,11 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param partitionBy empty to follow the table
  */
-record SinkLayout(List<String> partitionBy) implements Layout {
+record SinkLayout(List<String> partitionBy, Optional<Duration> retention) implements Layout {
+  SinkLayout(List<String> partitionBy) {
+    this(partitionBy, Optional.empty());
+  }
+
   @Override
   public List<String> sortColumns() {
     return partitionBy;

@@ -59,13 +59,19 @@ final class TableLog {
 
   private final Location root;
   private final Engine engine;
+private volatile boolean vacuumed;
 
   TableLog(Location root, Configuration hadoop) {
     this.root = root;
     this.engine = LocalEngine.of(hadoop);
   }
 
-  static void untilCommitted(Attempt attempt) throws IOException {
+  /** Says that a {@link Vacuum} shortens this log, whatever the table's properties say. */
+void leaveToVacuum() {
+  vacuumed = true;
+}
+
+static void untilCommitted(Attempt attempt) throws IOException {
     for (int i = 0; i < MAX_ATTEMPTS; i++) {
       if (attempt.succeeds()) {
         return;
@@ -216,7 +222,7 @@ final class TableLog {
   }
 
   private void checkpoint(SnapshotImpl latest) throws IOException {
-    if (!latest.getTableProperties().containsKey(TableProperties.MAINTAINED)) {
+    if (!vacuumed && !latest.getTableProperties().containsKey(TableProperties.MAINTAINED)) {
       // Unlike the hook, a checkpoint of the latest version also removes expired log entries.
       latest.writeCheckpoint(engine);
       return;

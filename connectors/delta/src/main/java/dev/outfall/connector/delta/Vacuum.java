@@ -6,10 +6,15 @@ import dev.outfall.api.connector.Location;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Deletes the files and log entries that only versions before a horizon need. */
 final class Vacuum {
@@ -21,13 +26,17 @@ final class Vacuum {
   /** Nor does it come more often than this in one period of retention. */
   private static final int SWEEPS_PER_RETENTION = 10;
 
-  private final TableHistory history;
-  private String sweptTable = "";
+  /** The log, and what else Delta hides: such names, but for the change feed and partitions. */
+private static final Pattern FOREIGN = Pattern.compile("(?!_change_data$)[._][^=]*");
+
+private final TableHistory history;
+  private final Duration longestWrite;
+private String sweptTable = "";
   private long sweptVersion;
   private Instant sweptAt = Instant.EPOCH;
 
-  Vacuum(TableHistory history) {
-    this.history = history;
+  /** Takes how long a file that no commit names may still be waiting for one. */
+Vacuum(TableHistory history, Duration longestWrite) { this.history = history; this.longestWrite = longestWrite;
   }
 
   /**
@@ -50,13 +59,16 @@ final class Vacuum {
     // Without a checkpoint at or before it, a version of a shortened log cannot be listed.
     if (horizon >= 0 && (entries.containsKey(0L) || log.checkpoints().floor(horizon) != null)) {
       Instant committed = requireNonNull(entries.get(horizon));
-      sweep(history.root(), "", named(horizon, head.version()), committed);
+      Instant abandoned = Collections.min(List.of(committed, now.minus(longestWrite)));
+Set<String> named = named(horizon, head.version());
+Set<String> once = longestWrite.isZero() ? Set.of() : namedBy(entries.headMap(horizon, true).keySet());
+sweep(history.root(), file -> !named.contains(file.name()) && (once.contains(file.name()) || !file.modified().isAfter(abandoned)));
       Duration logRetention =
           TableProperties.interval(table, TableProperties.LOG_RETENTION).orElse(Duration.ZERO);
       Long checkpoint =
           log.checkpoints()
               .floor(lastBefore(entries.headMap(horizon, true), now.minus(logRetention)));
-      log.deleteBefore(checkpoint == null ? 0 : checkpoint, committed);
+      log.deleteBefore(checkpoint == null ? 0 : checkpoint, abandoned);
     }
     sweptTable = table.id();
     sweptVersion = Math.max(horizon, entries.firstKey() - 1);
@@ -83,38 +95,43 @@ final class Vacuum {
         .orElse(-1);
   }
 
-  /** Returns the paths that the horizon's version and the commits after it need. */
-  private Set<String> named(long horizon, long latest) throws IOException {
-    Set<String> paths = new HashSet<>();
-    history.files(horizon).forEach(file -> paths.add(file.decodedPath()));
-    for (long version = horizon + 1; version <= latest; version++) {
-      history.entry(version).all().written().forEach(file -> paths.add(file.decodedPath()));
-    }
-    return paths;
+  /** Returns the names of the files that the horizon's version and the commits after it need. */
+private Set<String> named(long horizon, long latest) throws IOException {
+  Set<String> names = new HashSet<>();
+  history.files(horizon).forEach(file -> names.add(name(file)));
+  for (long version = horizon + 1; version <= latest; version++) {
+    history.entry(version).all().written().forEach(file -> names.add(name(file)));
   }
+  return names;
+}
 
-  /**
-   * Deletes a folder's other Parquet files, and tells whether that left it empty.
-   *
-   * @param writtenBy a later file may be waiting for its commit
-   */
-  private static boolean sweep(Location folder, String path, Set<String> named, Instant writtenBy)
-      throws IOException {
-    boolean isEmpty = true;
-    for (Location.Entry entry : folder.list()) {
-      Location inside = folder.resolve(entry.name());
-      String name = path + entry.name();
-      boolean isWaste =
-          entry.isFolder()
-              ? !name.equals(LogFolder.NAME) && sweep(inside, name + "/", named, writtenBy)
-              : name.endsWith(".parquet")
-                  && !named.contains(name)
-                  && !entry.modified().isAfter(writtenBy);
-      if (isWaste) {
-        inside.delete();
-      }
-      isEmpty &= isWaste;
-    }
-    return isEmpty;
+/** Returns the names of the files that some commits add or remove. */
+private Set<String> namedBy(Set<Long> versions) throws IOException {
+  Set<String> names = new HashSet<>();
+  for (long version : versions) {
+    FileChanges changes = history.entry(version).all();
+    Stream.concat(changes.written().stream(), changes.removed().stream()).forEach(file -> names.add(name(file)));
   }
+  return names;
+}
+
+/** Leaves out the folders, since another writer may spell the way to a file as it likes. */
+private static String name(DataFile file) {
+  return file.decodedPath().substring(file.decodedPath().lastIndexOf('/') + 1);
+}
+
+/** Deletes a folder's Parquet files that are waste, and tells whether the folder can go too. */
+private boolean sweep(Location folder, Predicate<Location.Entry> isWaste) throws IOException {
+  // Where there are other writers, one may be about to put a file in it.
+boolean isEmpty = longestWrite.isZero();
+  for (Location.Entry entry : folder.list()) {
+    Location inside = folder.resolve(entry.name());
+    boolean goes = !FOREIGN.matcher(entry.name()).matches() && (entry.isFolder() ? sweep(inside, isWaste) : entry.name().endsWith(".parquet") && isWaste.test(entry));
+    if (goes) {
+      inside.delete();
+    }
+    isEmpty &= goes;
+  }
+  return isEmpty;
+}
 }

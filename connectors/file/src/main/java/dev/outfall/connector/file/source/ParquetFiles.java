@@ -7,6 +7,7 @@ import dev.outfall.api.source.KeptRow;
 import dev.outfall.api.source.Slice;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.InputRereader;
+import dev.outfall.formats.decode.Limits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,9 +23,9 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.AnalysisException;
@@ -177,20 +178,19 @@ final class ParquetFiles implements FileDecoding {
     }
     Configuration settings = context.spark().sparkContext().hadoopConfiguration();
     HadoopInputFile input = HadoopInputFile.fromPath(hadoopPath(file), settings);
-    ParquetReadOptions schemaOnly =
-        HadoopReadOptions.builder(settings)
-            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-            .build();
-    FileMetaData footer;
-    try (ParquetFileReader reader = ParquetFileReader.open(input, schemaOnly)) {
-      footer = reader.getFileMetaData();
+    FileMetaData footer; List<BlockMetaData> groups;
+try (ParquetFileReader reader = ParquetFileReader.open(input, HadoopReadOptions.builder(settings).build())) { footer = reader.getFileMetaData(); groups = reader.getRowGroups();
     } catch (RuntimeException e) {
       throw new RefusedException(
           file.label() + " is cut off or no Parquet file",
           "replace it with a whole copy, or leave it out with a path such as 'folder/*.parquet'",
           e);
     }
-    String kind =
+    // The footer does not give a single row's size.
+if (groups.stream().anyMatch(group -> group.getTotalByteSize() / Math.max(1, group.getRowCount()) > Limits.RECORD_BYTES)) {
+  throw Limits.recordTooLong(file.label(), "write the file without such rows");
+}
+String kind =
         footer.getSchema() + footer.getKeyValueMetaData().getOrDefault(SPARK_SCHEMA_KEY, "");
     try {
       return schemas.computeIfAbsent(kind, key -> reader().parquet(paths(List.of(file))).schema());

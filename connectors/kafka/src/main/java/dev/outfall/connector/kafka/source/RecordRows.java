@@ -7,6 +7,7 @@ import dev.outfall.api.source.BadRowException;
 import dev.outfall.api.source.KeptRecord;
 import dev.outfall.api.source.Rereading;
 import dev.outfall.connector.kafka.source.ReadOptions.OnTombstone;
+import dev.outfall.formats.decode.Limits;
 import dev.outfall.formats.encode.Selection;
 import dev.outfall.formats.message.BadMessageException;
 import dev.outfall.formats.message.MessageDecoder;
@@ -65,6 +66,9 @@ final class RecordRows {
       throws BadRowException, IOException {
     try {
       if (record.value() != null) {
+if (record.value().length > Limits.RECORD_BYTES) {
+  throw new BadMessageException("the record is longer than the limit of 16 MB", null);
+}
         if (!decoder.decodeUnlessTombstone(record.value(), row)) {
           return false;
         }
