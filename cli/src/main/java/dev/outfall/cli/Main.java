@@ -1,6 +1,7 @@
 package dev.outfall.cli;
 
 import java.io.PrintStream;
+import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -44,7 +45,7 @@ public final class Main {
             // "@name" in a query or a value is not a file of arguments.
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .setParameterExceptionHandler((error, unused) -> wrongUsage(host.terminal(), error));
+            .setParameterExceptionHandler((error, unused) -> wrongUsage(host.terminal(), error, arguments));
     commands
         .getSubcommands()
         .values()
@@ -56,14 +57,23 @@ public final class Main {
     return commands.execute(arguments);
   }
 
-  private static int wrongUsage(Terminal terminal, CommandLine.ParameterException error) {
+  private static int wrongUsage(Terminal terminal, CommandLine.ParameterException error, String[] arguments) {
     String hint = "see '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
     if (error instanceof CommandLine.UnmatchedArgumentException unmatched
         && !unmatched.getSuggestions().isEmpty()) {
       hint = "did you mean '" + unmatched.getSuggestions().get(0) + "'?";
     }
     // A stray argument may be what was meant for --set.
-    terminal.error(String.valueOf(error.getMessage()).replaceAll("=[^']+'", "=***'"), hint);
+    String message = String.valueOf(error.getMessage());
+    boolean setsValues = Arrays.stream(arguments).anyMatch(word -> word.matches("(?s)-+(set|conf).*"));
+    if (error instanceof CommandLine.UnmatchedArgumentException unmatched) {
+      for (String stray : unmatched.getUnmatched()) {
+        if (!stray.matches(setsValues ? "--[\\w-]+" : "[\\w./-]+")) {
+          message = message.replace("'" + stray + "'", stray.replaceFirst("(?s)^([\\w.-]+=)?.*", "'$1***'"));
+        }
+      }
+    }
+    terminal.error(message.replaceAll("=[^']+'", "=***'"), hint);
     return ExitStatus.WRONG_USAGE.code;
   }
 

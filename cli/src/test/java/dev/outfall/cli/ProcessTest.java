@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.testkit.TestPipeline;
+import dev.outfall.testkit.server.KafkaServer;
 import dev.outfall.testkit.server.PostgresServer;
 import dev.outfall.testkit.server.Programs;
 import dev.outfall.testkit.server.PythonReaders;
@@ -179,14 +180,21 @@ class ProcessTest {
         SET run.give_up_after = '1 second';
         CREATE SOURCE s (id INT) WITH (connector = 'datagen', rows = 2);
         CREATE SINK pg FROM s WITH (connector = 'jdbc', url = '${URL}');
-        """);
+        CREATE SINK broker FROM s WITH (connector = 'kafka', brokers = '%s', topic = 'denied',
+          kafka.security.protocol = 'SASL_PLAINTEXT', kafka.sasl.mechanism = 'PLAIN',
+          kafka.sasl.jaas.config = '${JAAS}');
+        """.formatted(KafkaServer.shared().saslBrokers()));
+    String jaas = "org.apache.kafka.common.security.plain.PlainLoginModule required username=ann password='hunter2';";
     try (OutfallProcess run =
-        new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--debug", "--set", "URL=" + url)) {
+        new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--debug", "--set", "URL=" + url, "--set", "JAAS=" + jaas)) {
       Invocation denied = run.finish().exits(3);
       assertThat(denied.out() + denied.err())
-          .contains("password authentication failed")
+          .contains("password authentication failed", "refused the login")
           .doesNotContain("hunter2");
     }
+    assertThat(Invocation.of("status", folder, "--json", "--debug").out())
+        .contains("password authentication failed", "refused the login")
+        .doesNotContain("hunter2");
     assertThat(folder.resolve(".outfall/logs/outfall.log"))
         .content(UTF_8)
         .contains("password authentication failed");

@@ -56,6 +56,14 @@ public final class Fault implements StepObserver {
         });
   }
 
+  /** Lets another fault happen in the same run. */
+  public StepObserver and(StepObserver other) {
+    return (reached, flow) -> {
+      reached(reached, flow);
+      other.reached(reached, flow);
+    };
+  }
+
   /** Counts only the steps of one sink or table. */
   public StepObserver only(String sink) {
     return (reached, flow) -> {

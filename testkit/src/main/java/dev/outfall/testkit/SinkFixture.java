@@ -1,5 +1,7 @@
 package dev.outfall.testkit;
 
+import static org.assertj.core.api.Assertions.fail;
+
 import dev.outfall.api.sink.Mode;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,22 @@ public interface SinkFixture extends AutoCloseable {
 
   /** Removes the rows and the receipts, as restoring a backup from before the first run would. */
   void erase() throws Exception;
+
+  /**
+   * Makes the destination refuse every write, even to a target that is yet to be created, until the
+   * result is closed. Only a sink without receipts need not have this.
+   */
+  default AutoCloseable makeReadOnly() throws Exception {
+    return fail("the fixture of an exactly-once sink must say how to make it read-only");
+  }
+
+  /**
+   * Returns options that, put over {@link #options}, name another target. A sink whose target
+   * follows from its own name has none.
+   */
+  default Map<String, String> otherTarget() {
+    return Map.of();
+  }
 
   /** Returns which of the suite's sample columns the sink must refuse, by type or by name. */
   default Set<String> refusedColumns() {

@@ -3,35 +3,27 @@ package dev.outfall.testkit;
 import static dev.outfall.testkit.SinkTrial.ROWS;
 import static dev.outfall.testkit.SinkTrial.SINK;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.engine.FullRefresh;
-import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
-import dev.outfall.engine.status.Status;
-import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.engine.verify.Verdict;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,19 +59,20 @@ public abstract class SinkSuite {
     }
   }
 
+  @Nested
+  final class Faults extends FaultChecks {
+    @Override
+    SinkTrial trial() {
+      return trial;
+    }
+  }
+
   @Test
   final void deliversEachRowOnceAcrossRuns() throws Exception {
     trial.feed(25, ROWS).run().succeeded();
     trial.feed(25, ROWS).run().succeeded();
     trial.feed(30, ROWS).run().succeeded();
     trial.assertDelivered(30, Guarantee.EXACTLY_ONCE);
-    trial.assertVerified();
-  }
-
-  @Test
-  final void keepsEqualRows() throws Exception {
-    trial.feed(3, "SELECT IF(id = 0, 10, 20) AS amount FROM numbers").run().succeeded();
-    assertThat(trial.lines("amount INT")).containsExactlyInAnyOrder("10", "20", "20");
     trial.assertVerified();
   }
 
@@ -179,80 +172,6 @@ public abstract class SinkSuite {
     trial.assertVerified();
   }
 
-  @ParameterizedTest
-  @EnumSource(Step.class)
-  final void survivesACrash(Step step) throws Exception {
-    // The second arrival has something before it to repeat and something after it to lose.
-    Fault crash =
-        Fault.crash(step, step == Step.BEFORE_PREPARE || step == Step.AFTER_PREPARE ? 1 : 2);
-    assertThat(trial.feed(25, ROWS).run(crash).failed(Failure.Kind.BUG)).contains("injected crash");
-    trial.feed(25, ROWS).run().succeeded();
-    trial.assertDelivered(25, terms.guarantee());
-    trial.assertVerified();
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"AFTER_WRITE", "AFTER_COMMIT"})
-  final void retriesWithinTheRunAfterALostConnectionOrReply(Step step) throws Exception {
-    Fault outage = Fault.outage(step, 2);
-    assertThat(trial.feed(25, ROWS).run(outage).succeeded().warnings())
-        .anyMatch(warning -> warning.contains("injected outage"));
-    trial.assertDelivered(25, terms.guarantee());
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"BEFORE_BEGIN", "BEFORE_COMMIT"})
-  final void letsOneOfTwoRacingWritersCommit(Step step, @TempDir Path elsewhere) throws Exception {
-    trial.feed(10, ROWS).run(Fault.crash(Step.BEFORE_BEGIN, 1)).failed(Failure.Kind.BUG);
-    SinkTrial.copyStorage(trial.pipeline().storage(), elsewhere.resolve("copy"));
-    SinkTrial rival =
-        new SinkTrial(trial.pipeline().twin(elsewhere.resolve("copy")), trial.destination());
-    CountDownLatch both = new CountDownLatch(2);
-    Failure.Action meet =
-        () -> {
-          both.countDown();
-          // Where the destination locks the lane, the rival cannot get this far until we commit.
-          boolean unused = both.await(step == Step.BEFORE_BEGIN ? 30 : 1, TimeUnit.SECONDS);
-        };
-    List<Fault> meetings = List.of(Fault.at(step, 1, meet), Fault.at(step, 1, meet));
-    CompletableFuture<Outcome> other =
-        CompletableFuture.supplyAsync(
-            () -> rival.feed(10, ROWS).run(Run.Extent.PENDING, meetings.get(1)),
-            work -> new Thread(work).start());
-    trial.feed(10, ROWS).run(Run.Extent.PENDING, meetings.get(0)).succeeded();
-    other.get().succeeded();
-    assertThat(meetings)
-        .filteredOn(Fault::fired)
-        .hasSizeGreaterThanOrEqualTo(step == Step.BEFORE_BEGIN ? 2 : 1);
-    trial.assertDelivered(10, terms.guarantee());
-    rival.assertDelivered(10, terms.guarantee());
-  }
-
-  @Test
-  final void refusesStorageThatIsOlderOrNew(@TempDir Path elsewhere) throws Exception {
-    assumeTrue(
-        terms.guarantee() == Guarantee.EXACTLY_ONCE, "an at-least-once sink keeps no receipts");
-    trial.feed(5, ROWS).run().succeeded();
-    SinkTrial.copyStorage(trial.pipeline().storage(), elsewhere.resolve("older"));
-    trial.feed(10, ROWS).run().succeeded();
-    assertThat(trial.feed(20, ROWS).storage(elsewhere.resolve("older")).run().refused())
-        .contains("older copy");
-    LocalLocation.of(elsewhere.resolve("older/sinks/" + SINK + "/flows")).delete();
-    assertThat(trial.feed(20, ROWS).run().refused())
-        .contains("storage was deleted", "restore the storage");
-    assertThat(trial.destination().rows()).hasSize(10);
-  }
-
-  @Test
-  final void refusesADestinationThatLostItsRows() throws Exception {
-    assumeTrue(
-        terms.guarantee() == Guarantee.EXACTLY_ONCE, "an at-least-once sink keeps no receipts");
-    trial.feed(5, ROWS).run().succeeded();
-    trial.destination().erase();
-    assertThat(trial.feed(10, ROWS).run().refused()).contains("no longer holds batch 0");
-    assertThat(trial.destination().rows()).isEmpty();
-  }
-
   @Test
   final void verifyNoticesAValueChangedByHand() throws Exception {
     trial.feed(3, ROWS).run().succeeded();
@@ -268,33 +187,8 @@ public abstract class SinkSuite {
   }
 
   @Test
-  final void stopsAtABadRowAndThenSetsItAsideOnce() throws Exception {
-    Optional<String> bad = trial.destination().unacceptableText();
-    assumeTrue(bad.isPresent(), "this destination takes every text");
-    String query = "SELECT id, IF(id = 2, " + bad.orElseThrow() + ", 'fine') AS name FROM numbers";
-    assertThat(trial.feed(4, query).run().refused())
-        .contains("\"id\":2", "name", "on_error = 'dead_letter'");
-    assertThat(trial.destination().rows()).isEmpty();
-    trial
-        .feed(4, query, "on_error = 'dead_letter'")
-        .run(Fault.crash(Step.BEFORE_COMMIT, 1))
-        .failed(Failure.Kind.BUG);
-    trial.feed(4, query, "on_error = 'dead_letter'").run().succeeded();
-    assertThat(trial.lines("id BIGINT")).containsExactlyInAnyOrder("0", "1", "3");
-    assertThat(
-            trial
-                .pipeline()
-                .lines("SELECT origin, get_json_object(record, '$.id') FROM dead_letters"))
-        .containsExactly(SINK + "|2");
-    assertThat(trial.pipeline().status(SINK))
-        .extracting(Status.SinkStatus::committed, Status.SinkStatus::rejected)
-        .containsExactly(3L, 1L);
-    trial.assertVerified();
-  }
-
-  @Test
   final void upsertsEachKeysLastRowOrRefusesTheMode() throws Exception {
-    if (refuses(Mode.UPSERT)) {
+    if (trial.refuses(Mode.UPSERT)) {
       return;
     }
     // Each batch has each key in both its shards, and some twice in one.
@@ -316,7 +210,7 @@ public abstract class SinkSuite {
   @ParameterizedTest
   @EnumSource(names = {"UPSERT", "OVERWRITE"})
   final void followsAnAggregateOrRefusesTheMode(Mode mode) throws Exception {
-    if (refuses(mode)) {
+    if (trial.refuses(mode)) {
       return;
     }
     String query = "SELECT id % 3 AS id, sum(id) AS total FROM numbers GROUP BY 1";
@@ -330,7 +224,7 @@ public abstract class SinkSuite {
 
   @Test
   final void overwritesWithAnEmptyResultOrRefusesTheMode() throws Exception {
-    if (refuses(Mode.OVERWRITE)) {
+    if (trial.refuses(Mode.OVERWRITE)) {
       return;
     }
     String query = "SELECT count(*) AS id FROM numbers HAVING count(*) < 15";
@@ -347,7 +241,7 @@ public abstract class SinkSuite {
   @ParameterizedTest
   @EnumSource(names = {"UPSERT", "DEBEZIUM"})
   final void followsAViewsUpdatesAndDeletesOrRefusesTheMode(Mode mode) throws Exception {
-    if (refuses(mode)) {
+    if (trial.refuses(mode)) {
       return;
     }
     String[] options = {"type = '" + mode + "', primary_key = 'id'"};
@@ -407,31 +301,13 @@ public abstract class SinkSuite {
 
   @Test
   final void refusesEachModeAndGuaranteeThatItLacks() throws Exception {
-    assertThat(refuses(Mode.APPEND)).isFalse();
+    assertThat(trial.refuses(Mode.APPEND)).isFalse();
     for (Mode mode : Mode.values()) {
-      boolean unused = refuses(mode);
+      boolean unused = trial.refuses(mode);
     }
     assertThat(trial.feed(1, ROWS, "guarantee = 'exactly-once'").problems())
         .hasSize(terms.guarantee() == Guarantee.EXACTLY_ONCE ? 0 : 1);
     assertThat(trial.destination().rows()).isEmpty();
-  }
-
-  /** Tells whether the connector lacks a mode, and if so checks that it is refused. */
-  private boolean refuses(Mode mode) throws IOException {
-    if (trial.destination().refusedModes().contains(mode)) {
-      assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
-          .contains("sink '" + SINK + "'", "format");
-      return true;
-    }
-    String name = trial.planned().factory().connector();
-    boolean lacks =
-        trial.pipeline().connectors().sinks().stream()
-            .noneMatch(sink -> sink.name().equals(name) && sink.modes().containsKey(mode));
-    if (lacks) {
-      assertThat(trial.feed(1, ROWS, "type = '" + mode + "'").run().refused())
-          .contains("has no mode '" + mode + "'");
-    }
-    return lacks;
   }
 
   private void keepsOrRefuses(List<Samples.Sample> samples) throws Exception {

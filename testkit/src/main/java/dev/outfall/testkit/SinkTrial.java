@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -56,10 +57,37 @@ record SinkTrial(TestPipeline pipeline, SinkFixture destination) {
     }
   }
 
+  /** Tells whether the connector lacks a mode, and if so checks that it is refused. */
+  boolean refuses(Mode mode) throws IOException {
+    if (destination.refusedModes().contains(mode)) {
+      assertThat(feed(1, ROWS, "type = '" + mode + "'").run().refused())
+          .contains("sink '" + SINK + "'", "format");
+      return true;
+    }
+    boolean lacks = guarantee(mode).isEmpty();
+    if (lacks) {
+      assertThat(feed(1, ROWS, "type = '" + mode + "'").run().refused())
+          .contains("has no mode '" + mode + "'");
+    }
+    return lacks;
+  }
+
+  /** Returns what the connector promises in a mode, if it has that mode with these options. */
+  Optional<Guarantee> guarantee(Mode mode) {
+    return pipeline.connectors().sinks().stream()
+        .filter(sink -> sink.name().equals(destination.options().get("connector")))
+        .findFirst()
+        .map(sink -> sink.modes().get(mode))
+        .filter(unused -> !destination.refusedModes().contains(mode));
+  }
+
   static String source(long rows) {
-    return "SET pipeline.name = suite; CREATE SOURCE numbers WITH (connector = 'numbers', rows = "
-        + rows
-        + ", batch = 10, shard = 5);\n";
+    return source(rows, 5);
+  }
+
+  static String source(long rows, int shard) {
+    return "SET pipeline.name = suite; CREATE SOURCE numbers WITH (connector = 'numbers', rows = %d, batch = 10, shard = %d);\n"
+        .formatted(rows, shard);
   }
 
   String with(String... options) {

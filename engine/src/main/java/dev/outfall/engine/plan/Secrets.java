@@ -18,18 +18,32 @@ import java.util.stream.Stream;
 /** Hides a pipeline's secrets in any text that is shown, logged or stored. */
 public final class Secrets implements Serializable {
   private static final String SECRET_WORD =
-      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|secret|token|credential|authorization|jaas|(?:api|access|private|account|keystore)[._-]?key(?![._-]?name))";
+      "(?:pa?s+w\\w*|pass(?:phrase)?(?![a-z])|pwd|(?<![a-z])pw(?![a-z])|secret|token|credential|authorization|jaas|(?:api|access|private|account|keystore)[._-]?key(?![._-]?name))";
   private static final Pattern SECRET_NAME = Pattern.compile("(?i)" + SECRET_WORD);
+
+  private static final String NAMED = SECRET_WORD + "[\\w.-]{0,40}+['\"`]?\\s*+";
+
+  /** Each takes in what sticks to its closing quote, which may have been meant as a part of it. */
+  private static final String QUOTED =
+      "r?'((?:[^'\\\\]|''|\\\\.)++(?:'[^\\s,;)'.:]++)*+)|\"((?:[^\"\\\\]|\\\\.)++(?:\"[^\\s,;)'\".:]++)*+)";
 
   /** What looks like a secret, for text that is too broken to have been read as options. */
   private static final List<Pattern> SHAPES =
       Stream.of(
-              SECRET_WORD
-                  + "[\\w.-]{0,40}+['\"`]?\\s*+=\\s*+(?:r?'((?:[^'\\\\]|''|\\\\.)++)|\"((?:[^\"\\\\]|\\\\.)++)|([^\\s&;,'\"]++))",
+              NAMED + "=[=>]?+\\s*+(?:" + QUOTED + "|([^\\s&;,'\"]++))",
+              NAMED + ":=?\\s*+(?:" + QUOTED + ")",
+              // Inside a string, whose own quotes are escaped.
+              NAMED + "[=:]\\s*+(?:''(.{1,500}?)''|\"\"(.{1,500}?)\"\"|\\\\['\"](.{1,500}?)\\\\['\"])",
               "(?:password|secret|token)\\s++'((?:[^'\\\\\\n]|''|\\\\.)++)'\\s*+[,)]",
               "//[^/:@\\s']*+:([^\\s']+)@")
           .map(shape -> Pattern.compile(shape, Pattern.CASE_INSENSITIVE))
           .toList();
+
+  private static final Pattern ADDRESS = Pattern.compile("(?i)(?:jdbc:|\\b\\w++:?//)[^'\"\\n]*+");
+
+  /** Hosts, ports and a path, among which a password has no place. */
+  private static final Pattern PLAIN_ADDRESS =
+      Pattern.compile("(?i)(?:jdbc:)?\\w++:(?://)?(?:[\\w.${}-]++(?::\\d++)?+,?)*+[\\w./${}-]*+");
 
   private final Set<String> values = ConcurrentHashMap.newKeySet();
 
@@ -43,7 +57,7 @@ public final class Secrets implements Serializable {
       values.add(value);
       // JAAS text and connection strings have a password inside, which a client may quote alone.
       forEachShape(value, (start, end) -> values.add(value.substring(start, end)));
-    } else if (secrecy == Option.Secrecy.CREDENTIALS_INSIDE && value.matches("(?s).*[?;@&=].*")) {
+    } else if (secrecy == Option.Secrecy.CREDENTIALS_INSIDE && mayHoldALogin(value)) {
       // The whole address too: a mistyped one can hide its password from any pattern.
       values.add(value);
       forEachShape(
@@ -70,7 +84,12 @@ public final class Secrets implements Serializable {
   /** Replaces each char of a secret with a star, so that places in the text stay right. */
   public String mask(String text) {
     char[] chars = text.toCharArray();
-    find(text).stream().filter(i -> chars[i] != '\n').forEach(i -> chars[i] = '*');
+    BitSet secret = find(text);
+    // No option has declared an address that stands in a statement which could not be read.
+    ADDRESS.matcher(text).results()
+        .filter(address -> mayHoldALogin(address.group()))
+        .forEach(address -> secret.set(address.start(), address.end()));
+    secret.stream().filter(i -> chars[i] != '\n').forEach(i -> chars[i] = '*');
     return new String(chars);
   }
 
@@ -99,7 +118,8 @@ public final class Secrets implements Serializable {
   private static void forEachShape(String text, BiConsumer<Integer, Integer> found) {
     for (Pattern shape : SHAPES) {
       Matcher matcher = shape.matcher(text);
-      while (matcher.find()) {
+      // Matches may overlap, as where a quote inside JAAS text ends the string around it.
+      for (int from = 0; matcher.find(from); from = matcher.start() + 1) {
         for (int group = 1; group <= matcher.groupCount(); group++) {
           if (matcher.start(group) >= 0) {
             found.accept(matcher.start(group), matcher.end(group));
@@ -107,6 +127,11 @@ public final class Secrets implements Serializable {
         }
       }
     }
+  }
+
+  private static boolean mayHoldALogin(String value) {
+    return value.matches("(?s).*[?;@&=].*")
+        || (ADDRESS.matcher(value).lookingAt() && !PLAIN_ADDRESS.matcher(value).matches());
   }
 
   private static Optional<String> decoded(String value) {

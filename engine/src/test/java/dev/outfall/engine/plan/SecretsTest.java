@@ -46,7 +46,7 @@ class SecretsTest {
     assertThat(
             new Secrets()
                 .mask("(pasword =\n 'a''b', passengers = 3, token = '${T}', url = 'x://u:pw@h"))
-        .isEqualTo("(pasword =\n '****', passengers = 3, token = '${T}', url = 'x://u:**@h");
+        .isEqualTo("(pasword =\n '****', passengers = 3, token = '${T}', url = '**********");
   }
 
   @Test

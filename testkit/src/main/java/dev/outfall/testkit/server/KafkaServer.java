@@ -51,6 +51,9 @@ public final class KafkaServer {
       SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
       controller.quorum.voters=1@%5$s
       sasl.enabled.mechanisms=PLAIN
+      listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256
+      listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config=\
+      org.apache.kafka.common.security.scram.ScramLoginModule required;
       listener.name.sasl_plaintext.plain.sasl.jaas.config=%6$s
       listener.name.sasl_ssl.plain.sasl.jaas.config=%6$s
       ssl.keystore.type=PKCS12

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.ReadOnlyFolder;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.SinkSuite;
 import dev.outfall.testkit.TestPipeline;
@@ -52,6 +53,11 @@ class MemorySuiteTest extends SinkSuite {
     @Override
     public void erase() throws IOException {
       LocalLocation.of(folder).delete();
+    }
+
+    @Override
+    public AutoCloseable makeReadOnly() throws IOException {
+      return new ReadOnlyFolder(folder);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.outfall.connector.delta;
 
 import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.ReadOnlyFolder;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.SinkSuite;
 import dev.outfall.testkit.TestPipeline;
@@ -37,6 +38,16 @@ class DeltaSinkTest extends SinkSuite {
       @Override
       public void erase() throws IOException {
         LocalLocation.of(table).delete();
+      }
+
+      @Override
+      public Map<String, String> otherTarget() {
+        return Map.of("path", "out/other");
+      }
+
+      @Override
+      public AutoCloseable makeReadOnly() throws IOException {
+        return new ReadOnlyFolder(table.getParent());
       }
 
       @Override

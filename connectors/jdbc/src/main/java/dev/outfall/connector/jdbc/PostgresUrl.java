@@ -36,6 +36,9 @@ record PostgresUrl(String address, Map<String, String> properties) implements Se
   /** A password after the wrong separator would go on as a part of another value, and be shown. */
   private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)\\W(password|pwd)=");
 
+  /** In a user's name, which the server quotes, what follows one of these may be a password. */
+  private static final Pattern SEPARATOR = Pattern.compile("[:;,=?/&\\s]");
+
   /** Passed on as properties, these would be ignored, and rows would go to another database. */
   private static final Set<String> ADDRESS_PARAMETERS =
       Set.of("host", "hostaddr", "port", "dbname", "service");
@@ -93,6 +96,7 @@ record PostgresUrl(String address, Map<String, String> properties) implements Se
     Map<String, String> properties = new HashMap<>();
     for (String part : List.of("user", "password")) {
       if (url.group(part) != null) {
+        require(!part.equals("user") || !SEPARATOR.matcher(url.group(part)).find());
         properties.put(part, decode(url.group(part)));
       }
     }
@@ -102,6 +106,7 @@ record PostgresUrl(String address, Map<String, String> properties) implements Se
         require(parameter.matches() && !STRAY_PASSWORD.matcher(written).find());
         String name = parameter.group(1);
         require(!ADDRESS_PARAMETERS.contains(name));
+        require(!name.equals("user") || !SEPARATOR.matcher(parameter.group(2)).find());
         // Only in JDBC's style does "+" stand for a space.
         properties.put(
             LIBPQ_NAMES.getOrDefault(name, name),

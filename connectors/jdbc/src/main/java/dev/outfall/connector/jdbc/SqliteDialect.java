@@ -33,11 +33,12 @@ record SqliteDialect(Location file) implements Dialect {
 
   static SqliteDialect of(String url, Context context) {
     String path = url.substring(PREFIX.length()).replaceFirst("^file:(?!/)", "");
-    if (path.isEmpty() || path.startsWith(":") || path.contains("?")) {
+    // Taken for a part of the path, a password would become a file's name.
+    boolean hasParameters = path.matches("(?s).*(\\?|[;&,]\\s*\\w+=).*|(//)?[^/]*:[^/]*@.*");
+    if (path.isEmpty() || path.startsWith(":") || hasParameters) {
       context.refuse(
           DatabaseOptions.URL,
-          path.contains("?")
-              ? "a SQLite URL takes no parameters"
+          hasParameters ? "a SQLite URL takes no parameters or login"
               : "a SQLite database in memory keeps no rows",
           "give the path of a file and no more, as in jdbc:sqlite:out/shop.db");
     }

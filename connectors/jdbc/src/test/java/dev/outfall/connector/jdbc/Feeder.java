@@ -30,7 +30,7 @@ final class Feeder {
   }
 
   Feeder groupedBy(String columns) {
-    grouping = " GROUP BY " + columns;
+    grouping = columns.isEmpty() ? "" : " GROUP BY " + columns;
     return this;
   }
 

@@ -23,7 +23,7 @@ record PostgresFixture(PostgresServer.Database database) implements SinkFixture 
 
   @Override
   public Map<String, String> options() {
-    return Map.of("connector", "jdbc", "url", database.url());
+    return Map.of("connector", "jdbc", "url", database.url(), "table", "subject");
   }
 
   @Override
@@ -66,5 +66,31 @@ record PostgresFixture(PostgresServer.Database database) implements SinkFixture 
   @Override
   public Optional<String> unacceptableText() {
     return Optional.of("concat('a', chr(0))");
+  }
+
+  @Override
+  public Map<String, String> otherTarget() {
+    return Map.of("table", "other");
+  }
+
+  /** Also closes the open connections, as a failover to a replica does. */
+  @Override
+  public AutoCloseable makeReadOnly() throws Exception {
+    String setting =
+        "SET TRANSACTION READ WRITE; ALTER DATABASE "
+            + database.name()
+            + " SET default_transaction_read_only = ";
+    database.psql(setting + "on");
+    closeConnections();
+    return () -> database.psql(setting + "off");
+  }
+
+  /** Makes the server close its clients' connections, and returns how many there were. */
+  int closeConnections() throws Exception {
+    return database
+        .psql(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname ="
+                + " current_database() AND application_name = 'outfall'")
+        .size();
   }
 }

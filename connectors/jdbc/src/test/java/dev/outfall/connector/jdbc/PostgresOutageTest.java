@@ -37,6 +37,32 @@ class PostgresOutageTest extends PostgresCase {
   }
 
   @Test
+  void reconnectsAfterTheServerClosedAnIdleConnection() throws Exception {
+    Fault closed =
+        Fault.at(Step.AFTER_BEGIN, 1, () -> assertThat(new PostgresFixture(database).closeConnections()).isPositive());
+    assertArrivedAfter("sink 'subject'", feeder.query(3, "id").run(closed));
+  }
+
+  @Test
+  void resumesWithARotatedPasswordWhereverItIsGiven() throws Exception {
+    String role = "rotated_" + database.name();
+    String rotate = "ALTER ROLE " + role + " PASSWORD ";
+    database.psql("CREATE ROLE " + role + " SUPERUSER LOGIN PASSWORD 'first'");
+    feeder.with("url", "postgresql://" + role + ":first@" + database.address());
+    // The password changes while a batch is pending.
+    feeder.query(1, "id").run(Fault.crash(Step.AFTER_COMMIT, 1)).failed(Failure.Kind.BUG);
+
+    database.psql(rotate + "'second'");
+    feeder.with("url", "jdbc:postgresql://" + database.address() + "?user=" + role + "&password=second");
+    feeder.query(2, "id").run().succeeded();
+
+    database.psql(rotate + "'third'");
+    assertThat(feeder.with("password", "third").query(3, "id").run().succeeded().warnings()).isEmpty();
+    assertThat(database.psql("SELECT id FROM subject ORDER BY id")).containsExactly("0", "1", "2");
+    feeder.assertVerified();
+  }
+
+  @Test
   void waitsOutASequenceThatHasRunOut() throws Exception {
     database.psql(
         "CREATE SEQUENCE s MAXVALUE 2; CREATE TABLE subject (id bigint, n int DEFAULT"

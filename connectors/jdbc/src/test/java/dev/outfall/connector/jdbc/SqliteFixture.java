@@ -3,6 +3,7 @@ package dev.outfall.connector.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.outfall.testkit.ReadOnlyFolder;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.server.Programs;
 import java.io.IOException;
@@ -47,7 +48,7 @@ record SqliteFixture(Path folder) implements SinkFixture {
 
   @Override
   public Map<String, String> options() {
-    return Map.of("connector", "jdbc", "url", "jdbc:sqlite:" + PATH);
+    return Map.of("connector", "jdbc", "url", "jdbc:sqlite:" + PATH, "table", "subject");
   }
 
   @Override
@@ -90,6 +91,16 @@ record SqliteFixture(Path folder) implements SinkFixture {
   @Override
   public Optional<String> unacceptableText() {
     return Optional.of("CAST(X'FF' AS STRING)");
+  }
+
+  @Override
+  public Map<String, String> otherTarget() {
+    return Map.of("url", "jdbc:sqlite:other.db");
+  }
+
+  @Override
+  public AutoCloseable makeReadOnly() throws IOException {
+    return new ReadOnlyFolder(file().getParent());
   }
 
   private static Object value(String[] classAndHex) {

@@ -7,6 +7,7 @@ import com.univocity.parsers.csv.CsvParserSettings;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.storage.LocalLocation;
 import dev.outfall.testkit.AvroValues;
+import dev.outfall.testkit.ReadOnlyFolder;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.server.PythonReaders;
 import java.io.IOException;
@@ -108,6 +109,16 @@ record Folder(Path root, String format) implements SinkFixture {
   @Override
   public Set<String> refusedColumns() {
     return format.equals("avro") ? AvroValues.REFUSED_COLUMNS : Set.of();
+  }
+
+  @Override
+  public Map<String, String> otherTarget() {
+    return Map.of("path", root + "2");
+  }
+
+  @Override
+  public AutoCloseable makeReadOnly() throws IOException {
+    return new ReadOnlyFolder(root);
   }
 
   private static List<GenericRecord> avro(Path file) throws IOException {

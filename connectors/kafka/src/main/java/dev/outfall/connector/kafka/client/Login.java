@@ -47,7 +47,8 @@ final class Login {
           "the login would not be used",
           "set 'kafka.security.protocol' to 'SASL_SSL', or to 'SASL_PLAINTEXT' without TLS");
     }
-    if (!settings.containsKey("config.providers") && !parses(jaas)) {
+    boolean isProvided = settings.containsKey("config.providers") && jaas.contains("${");
+    if (!isProvided && !parses(jaas)) {
       // The parser's own message can quote a part of the password.
       refuse.accept(
           "'" + JAAS + "' is not the JAAS text of one allowed login module",

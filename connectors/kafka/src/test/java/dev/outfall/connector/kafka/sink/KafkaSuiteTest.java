@@ -6,6 +6,7 @@ import dev.outfall.api.sink.Mode;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.SinkSuite;
 import dev.outfall.testkit.TestPipeline;
+import dev.outfall.testkit.server.KafkaServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,7 +25,34 @@ class KafkaSuiteTest extends SinkSuite {
     return new SinkFixture() {
       @Override
       public Map<String, String> options() {
-        return Map.of("connector", "kafka", "brokers", topic.server.brokers(), "topic", topic.name);
+        return Map.of(
+            "connector",
+            "kafka",
+            "brokers",
+            topic.server.saslBrokers(),
+            "topic",
+            topic.name,
+            "kafka.security.protocol",
+            "SASL_PLAINTEXT",
+            "kafka.sasl.username",
+            KafkaServer.USER,
+            "kafka.sasl.password",
+            topic.server.password());
+      }
+
+      @Override
+      public Map<String, String> otherTarget() {
+        return Map.of("topic", topic.name + "-other");
+      }
+
+      @Override
+      public AutoCloseable makeReadOnly() throws Exception {
+        AutoCloseable rows = topic.allowOnlyReading();
+        AutoCloseable receipts = new TestTopic("outfall-receipts-suite").allowOnlyReading();
+        return () -> {
+          rows.close();
+          receipts.close();
+        };
       }
 
       @Override

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -20,7 +21,16 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -67,6 +77,26 @@ final class TestTopic {
   void delete() throws Exception {
     admin().deleteTopics(List.of(name)).all().get();
     until(() -> !exists());
+  }
+
+  /** Takes all other rights from {@link KafkaServer#USER}, until the result is closed. */
+  AutoCloseable allowOnlyReading() throws Exception {
+    ResourcePattern pattern = new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL);
+    List<AclBinding> rules =
+        Stream.of(AclOperation.READ, AclOperation.DESCRIBE_CONFIGS)
+            .map(
+                right ->
+                    new AccessControlEntry(
+                        "User:" + KafkaServer.USER, "*", right, AclPermissionType.ALLOW))
+            .map(entry -> new AclBinding(pattern, entry))
+            .toList();
+    AclBindingFilter all = new AclBindingFilter(pattern.toFilter(), AccessControlEntryFilter.ANY);
+    admin().createAcls(rules).all().get();
+    until(() -> admin().describeAcls(all).values().get().size() == rules.size());
+    return () -> {
+      admin().deleteAcls(List.of(all)).all().get();
+      until(() -> admin().describeAcls(all).values().get().isEmpty());
+    };
   }
 
   String setting(String key) throws Exception {
