@@ -48,7 +48,20 @@ abstract class PipelineCommand extends OutfallCommand {
 
   @CommandLine.Spec CommandLine.Model.CommandSpec spec;
 
+  /** What the engine was made from. */
+  Pipeline model;
+
+  EngineSettings settings;
+
   abstract ExitStatus execute(Engine engine) throws Exception;
+
+  Path storageFolder() {
+    return storage != null ? storage : model.folder().resolve(".outfall");
+  }
+
+  Consumer<String> warnings() {
+    return terminal::warn;
+  }
 
   /** Where a command's log goes. */
   enum Logging {
@@ -68,29 +81,28 @@ abstract class PipelineCommand extends OutfallCommand {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "there is no pipeline at '" + pipeline + "'");
     }
-    Pipeline model = SqlPipeline.read(pipeline);
-    Path folder = storage != null ? storage : model.folder().resolve(".outfall");
+    model = SqlPipeline.read(pipeline);
+    Path folder = storageFolder();
     Function<Map<String, String>, SparkSession> startSpark =
-        settings -> {
+        sparkConf -> {
           // Only now does a run hold the storage.
           if (host.isOwn() && logging() == Logging.IN_STORAGE) {
             Log.start(Optional.of(folder.resolve("logs")), debug, secrets);
           }
-          return EmbeddedSpark.start(settings);
+          return EmbeddedSpark.start(sparkConf);
         };
     Consumer<String> console = json ? terminal::note : terminal::print;
-    Engine engine =
-        new Engine(
-            model,
-            new EngineSettings(
-                folder,
-                pairs("--set", variables),
-                host.environment(),
-                pairs("--conf", sparkSettings),
-                Connectors.load(),
-                startSpark,
-                console,
-                terminal::warn));
+    settings =
+        new EngineSettings(
+            folder,
+            pairs("--set", variables),
+            host.environment(),
+            pairs("--conf", sparkSettings),
+            Connectors.load(),
+            startSpark,
+            console,
+            warnings());
+    Engine engine = new Engine(model, settings);
     secrets = engine.secrets();
     if (host.isOwn() && logging() != Logging.NOT_NEEDED) {
       Log.start(Optional.empty(), debug, secrets);

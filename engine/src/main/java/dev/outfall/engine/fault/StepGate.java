@@ -1,16 +1,18 @@
 package dev.outfall.engine.fault;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.sink.FlowId;
 import java.io.BufferedReader;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lets the process that started this one hold it at a step, so that a kill or a cut connection
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * hold STEP N [SINK]   hold the thread that reaches the step for the nth time from now; * is any step
- * go                   let it go on, or forget a hold that was not reached
+ * also STEP N [SINK]   the same, but keep the earlier holds
+ * go                   let all go on, and forget the holds that were not reached
  * </pre>
  *
  * <p>A thread that is held says {@code held STEP SINK}. The other threads go on. This process halts
@@ -40,8 +43,8 @@ public final class StepGate implements StepObserver {
       Consumer<String> report,
       CountDownLatch release) {}
 
-  /** Tasks get a copy of the observer, so the hold belongs to the process. */
-  private static final AtomicReference<@Nullable Hold> HOLD = new AtomicReference<>();
+  /** Tasks get a copy of the observer, so the holds belong to the process. */
+  private static final AtomicReference<List<Hold>> HOLDS = new AtomicReference<>(List.of());
 
   private StepGate() {}
 
@@ -65,30 +68,32 @@ public final class StepGate implements StepObserver {
   }
 
   private static void obey(String[] order, Consumer<String> report) {
-    Hold next =
-        order[0].equals("hold")
-            ? new Hold(
-                order[1],
-                new AtomicInteger(Integer.parseInt(order[2])),
-                order.length > 3 ? order[3] : "",
-                report,
-                new CountDownLatch(1))
-            : null;
-    Hold former = HOLD.getAndSet(next);
-    if (former != null) {
-      former.release().countDown();
+    List<Hold> former = requireNonNull(HOLDS.get());
+    List<Hold> next = new ArrayList<>(order[0].equals("also") ? former : List.of());
+    if (order[0].equals("hold") || order[0].equals("also")) {
+      next.add(
+          new Hold(
+              order[1],
+              new AtomicInteger(Integer.parseInt(order[2])),
+              order.length > 3 ? order[3] : "",
+              report,
+              new CountDownLatch(1)));
     }
+    HOLDS.set(next);
+    former.stream()
+        .filter(hold -> !next.contains(hold))
+        .forEach(hold -> hold.release().countDown());
   }
 
   @Override
   public void reached(Step step, FlowId flow) {
-    Hold hold = HOLD.get();
-    if (hold != null
-        && (hold.step().equals("*") || hold.step().equals(step.name()))
-        && (hold.sink().isEmpty() || hold.sink().equals(flow.sink()))
-        && hold.arrivalsLeft().decrementAndGet() == 0) {
-      hold.report().accept(HELD + step + " " + flow.sink());
-      Failure.outside(hold.release()::await);
+    for (Hold hold : requireNonNull(HOLDS.get())) {
+      if ((hold.step().equals("*") || hold.step().equals(step.name()))
+          && (hold.sink().isEmpty() || hold.sink().equals(flow.sink()))
+          && hold.arrivalsLeft().decrementAndGet() == 0) {
+        hold.report().accept(HELD + step + " " + flow.sink());
+        Failure.outside(hold.release()::await);
+      }
     }
   }
 }

@@ -111,7 +111,7 @@ public final class CommonOptions {
   static final Option<String> RENAMED_FROM =
   Option.of("renamed_from", ValueType.TEXT, "The name under which it has run so far. It then goes on from there.");
 
-static final Option<String> PIPELINE_NAME =
+public static final Option<String> PIPELINE_NAME =
       Option.of(
           "pipeline.name",
           ValueType.TEXT.where("a name of up to 60 letters and digits", Names::fits),

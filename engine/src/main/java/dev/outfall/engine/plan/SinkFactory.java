@@ -9,6 +9,9 @@ import dev.outfall.api.model.Text;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.LiveSink;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -192,6 +195,13 @@ public final class SinkFactory {
       }
     }
     throw new InvalidPipelineException(problems);
+  }
+
+  /** Asks the connector for a scratch target; gives nothing if it lacks that ability. */
+  public Optional<Redirection> redirect(StructType columns, Scratch scratch) {
+    return declared.connector().orElseThrow() instanceof Redirectable connector
+        ? Optional.of(connector.redirect(new Setup(columns), scratch))
+        : Optional.empty();
   }
 
   private final class Setup extends ConnectorContext implements SinkContext {

@@ -159,13 +159,22 @@ public Dataset<Row> asBatch(Function<String, Dataset<Row>> rows) {
     return randomFunction(plan);
   }
 
-  static Optional<String> outsideInfluence(LogicalPlan plan) {
-    List<LogicalPlan> nodes = Plans.allNodes(plan);
-    return nodes.stream()
+  /** Names a function whose value depends on when the query runs. */
+  public Optional<String> clockFunction() {
+    return clockFunction(plan);
+  }
+
+  private static Optional<String> clockFunction(LogicalPlan plan) {
+    return Plans.allNodes(plan).stream()
         .flatMap(Plans::parts)
         .filter(Plans::readsTheClock)
         .map(part -> part instanceof Cast ? "relative date" : part.prettyName() + "()")
-        .findFirst()
+        .findFirst();
+  }
+
+  static Optional<String> outsideInfluence(LogicalPlan plan) {
+    List<LogicalPlan> nodes = Plans.allNodes(plan);
+    return clockFunction(plan)
         .or(
             () ->
                 nodes.stream()

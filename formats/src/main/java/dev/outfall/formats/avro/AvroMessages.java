@@ -1,5 +1,6 @@
 package dev.outfall.formats.avro;
 
+import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Context;
 import dev.outfall.api.option.Options;
@@ -69,6 +70,22 @@ public final class AvroMessages implements Serializable {
   /** Does the same for values, under the subject {@code TOPIC-value}. */
   public RowEncoder valueEncoder(String topic, Selection columns) throws IOException {
     return encoder(topic + "-value", "Value", columns);
+  }
+
+  /** Tells whether an encoder registers its schema, rather than only looking it up. */
+  public boolean registers() {
+    return register;
+  }
+
+  /** Names, for messages, what {@link #deleteSubjects} removes. */
+  public String describeSubjects(String topic) {
+    return "subjects '" + topic + "-key' and '" + topic + "-value' of " + registry;
+  }
+
+  /** Removes a topic's subjects for good. A missing one is no error. */
+  public void deleteSubjects(String topic) throws IOException {
+    registry.delete(topic + "-key");
+    registry.delete(topic + "-value");
   }
 
   private RowEncoder encoder(String subject, String name, Selection columns) throws IOException {

@@ -57,6 +57,10 @@ record RegistryHttp(List<RegistryAddress> servers) implements Serializable {
     return send(path, HttpRequest.newBuilder());
   }
 
+  Answer delete(String path) throws IOException {
+    return send(path, HttpRequest.newBuilder().DELETE());
+  }
+
   Answer post(String path, Map<String, String> body) throws IOException {
     return send(
         path,

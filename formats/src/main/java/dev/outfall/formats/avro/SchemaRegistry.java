@@ -174,6 +174,16 @@ final class SchemaRegistry implements Serializable {
     return answer.status() == 200;
   }
 
+  /** Removes a subject for good, which a registry does only once it is marked as deleted. */
+  void delete(String subject) throws IOException {
+    for (String way : List.of("", "?permanent=true")) {
+      RegistryHttp.Answer answer = http.delete(path(subject) + way);
+      if (answer.status() != 200 && answer.errorCode() != NO_SUBJECT) {
+        throw http.failure(answer);
+      }
+    }
+  }
+
   private static String path(String subject) {
     return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20");
   }

@@ -159,6 +159,9 @@ public final class SchemaRegistryStandIn implements AutoCloseable {
       return add(subject.group(1), body.path("schema").asText());
     } else if (ids.isEmpty()) {
       return error(40401, "Subject '" + subject.group(1) + "' not found.");
+    } else if (exchange.getRequestMethod().equals("DELETE")) {
+      subjects.remove(subject.group(1));
+      return new Reply(200, IntStream.rangeClosed(1, ids.size()).toArray());
     } else if (isPost) {
       Schema wanted = new Schema.Parser().parse(body.path("schema").asText());
       return byId(ids.stream().filter(id -> schema(id).equals(wanted)).findFirst().orElse(0));

@@ -5,6 +5,9 @@ import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.OutputMode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -12,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The {@code memory} sink. */
-public final class MemoryConnector implements SinkConnector {
+public final class MemoryConnector implements SinkConnector, Redirectable {
   private static final Option<Long> MAX_ROWS =
       Option.of(
               "max_rows",
@@ -59,5 +62,11 @@ public final class MemoryConnector implements SinkConnector {
         context.mode(),
         context.key(),
         false);
+  }
+
+  /** The table is in the storage, and so goes wherever that does. */
+  @Override
+  public Redirection redirect(SinkContext context, Scratch scratch) {
+    return Redirection.local(Map.of());
   }
 }

@@ -7,6 +7,9 @@ import dev.outfall.api.row.Kind;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -22,7 +25,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 
 /** The {@code delta} sink, and the format of a pipeline's own tables. */
-public final class DeltaConnector implements SinkConnector, TableFormat {
+public final class DeltaConnector implements SinkConnector, Redirectable, TableFormat {
   private static final Option<String> PATH =
       Option.of(
               "path",
@@ -83,6 +86,11 @@ private static final Option<Duration> RETENTION = Option.of("retention", ValueTy
         };
     Location root = context.locate(context.options().get(PATH));
     return sink(root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
+  }
+
+  @Override
+  public Redirection redirect(SinkContext context, Scratch scratch) {
+    return Redirection.local(Map.of(PATH, scratch.folder().toString()));
   }
 
   @Override

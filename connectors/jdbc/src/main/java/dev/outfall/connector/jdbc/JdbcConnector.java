@@ -3,6 +3,9 @@ package dev.outfall.connector.jdbc;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -10,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The sink for tables in PostgreSQL and SQLite. */
-public final class JdbcConnector implements SinkConnector {
+public final class JdbcConnector implements SinkConnector, Redirectable {
   static final Option<TableName> TABLE =
       DatabaseOptions.table(
           "The table, which is created if it is missing. The default is the sink's name.");
@@ -56,5 +59,10 @@ public final class JdbcConnector implements SinkConnector {
     return shape.mode() == Mode.OVERWRITE
         ? new OverwritingSink(dialect, table, shape)
         : new JdbcSink(dialect, table, shape);
+  }
+
+  @Override
+  public Redirection redirect(SinkContext context, Scratch scratch) {
+    return ScratchTable.in(DatabaseOptions.dialect(context), scratch);
   }
 }

@@ -5,6 +5,9 @@ import dev.outfall.api.option.Options;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -17,7 +20,7 @@ import java.util.Map;
 import org.apache.spark.sql.types.StructField;
 
 /** The {@code file} sink. */
-public final class FileSinkConnector implements SinkConnector {
+public final class FileSinkConnector implements SinkConnector, Redirectable {
   private static final Option<String> PATH =
       Option.of("path", ValueType.TEXT, "The folder to write to. It is created if it is missing.")
           .alias("location")
@@ -87,6 +90,11 @@ public final class FileSinkConnector implements SinkConnector {
     FileFormat format = format(context, partitioning.selection().rest());
     Layout layout = new Layout(context.locate(context.options().get(PATH)), format, partitioning);
     return new FileSink(layout, publication(context, layout), context::spark);
+  }
+
+  @Override
+  public Redirection redirect(SinkContext context, Scratch scratch) {
+    return Redirection.local(Map.of(PATH, scratch.folder().toString()));
   }
 
   private static Publication publication(SinkContext context, Layout layout) {

@@ -44,7 +44,7 @@ final class Fencing {
    * read. Fencing a live writer by mistake costs it a retry, and no row.
    */
   void fence() throws InterruptedException {
-    String pipeline = "outfall." + FlowId.escape(flow.pipeline()) + ".";
+    String pipeline = pipelinePrefix();
     AtomicBoolean swept =
         SWEPT.computeIfAbsent(
             List.of(destination.cluster().brokers(), pipeline), unused -> new AtomicBoolean());
@@ -61,6 +61,15 @@ final class Fencing {
         && !CommittedRecords.settle(topics, List.of(receipts.partition()))) {
       abort(pipeline);
     }
+  }
+
+  /** Aborts the open transactions of all the pipeline's flows. */
+  void abortPipeline() {
+    abort(pipelinePrefix());
+  }
+
+  private String pipelinePrefix() {
+    return "outfall." + FlowId.escape(flow.pipeline()) + ".";
   }
 
   private void abort(String prefix) {

@@ -3,6 +3,9 @@ package dev.outfall.connector.kafka.sink;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Redirectable;
+import dev.outfall.api.sink.Redirection;
+import dev.outfall.api.sink.Scratch;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
@@ -14,8 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The sink for Kafka's topics. */
-public final class KafkaSinkConnector implements SinkConnector {
-  private static final Option<String> TOPIC =
+public final class KafkaSinkConnector implements SinkConnector, Redirectable {
+  static final Option<String> TOPIC =
       KafkaOptions.topic(
           KafkaOptions.TOPIC_TYPE,
           "The topic, which is created if it is missing. Without this option, the column `topic`"
@@ -73,5 +76,10 @@ public final class KafkaSinkConnector implements SinkConnector {
         layout,
         TopicNotes.in(context.home()),
         context.console());
+  }
+
+  @Override
+  public Redirection redirect(SinkContext context, Scratch scratch) {
+    return ScratchTopic.of(context, scratch);
   }
 }
