@@ -151,6 +151,18 @@
 
   <profiles>
     <profile>
+      <!-- The launcher's build skips the tests, and has no use for the campaign either. -->
+      <id>with-tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <modules>
+        <module>campaign</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- The launcher's build: no linters, and a folder of its own so that its classes never pass for checked ones. -->
       <id>quick</id>
       <activation>

@@ -251,6 +251,27 @@ class DeliveryTest {
   }
 
   @Test
+  void aRunThatWakesAfterItsSuccessorRepeatsNothingOnALaneThatTheSuccessorDidNotUse(@TempDir Path elsewhere) {
+    // Large enough for tasks, which take their lanes side by side.
+    String sql = "CREATE SOURCE numbers WITH (connector = 'numbers', rows = 40000, shard = %s);" + sink("SELECT id, uuid() AS token FROM numbers", "");
+    Path copy = elsewhere.resolve("copy");
+    Fault freeze =
+        Fault.at(
+            Step.BEFORE_SHARDS,
+            1,
+            () -> {
+              SinkTrial.copyStorage(pipeline.storage(), copy);
+              pipeline.twin(copy).sql(sql.replace("%s", "40000")).run().succeeded();
+            });
+
+    Outcome zombie = pipeline.sql(sql.replace("%s", "20000")).run(freeze);
+
+    assertThat(freeze.fired()).isTrue();
+    assertThat(values(topic, "id").size()).isEqualTo(40_000);
+    assertThat(zombie.refused()).contains("this storage did not deliver");
+  }
+
+  @Test
   void aBoundedRunThatIsStoppedDoesNotPassForDone() throws Exception {
     AtomicReference<Run> run = new AtomicReference<>();
     run.set(

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.core.ConditionTimeoutException;
@@ -44,11 +45,12 @@ public final class KafkaServer {
       process.roles=broker,controller
       node.id=1
       log.dirs=%1$s/data
-      listeners=PLAINTEXT://%2$s,SASL_PLAINTEXT://%3$s,SASL_SSL://%4$s,CONTROLLER://%5$s
-      advertised.listeners=PLAINTEXT://%2$s,SASL_PLAINTEXT://%3$s,SASL_SSL://%4$s
+      listeners=PLAINTEXT://%2$s,SASL_PLAINTEXT://%3$s,SASL_SSL://%4$s,CONTROLLER://%5$s,\
+      PROXIED://%8$s
+      advertised.listeners=PLAINTEXT://%2$s,SASL_PLAINTEXT://%3$s,SASL_SSL://%4$s,PROXIED://%9$s
       controller.listener.names=CONTROLLER
       listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,\
-      SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+      SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT
       controller.quorum.voters=1@%5$s
       sasl.enabled.mechanisms=PLAIN
       listener.name.sasl_plaintext.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256
@@ -87,19 +89,31 @@ public final class KafkaServer {
   private KafkaServer(String classPath) throws IOException {
     this.classPath = classPath;
     this.folder = Files.createTempDirectory("outfall-kafka-");
-    this.ports = freePorts(4);
+    this.ports = freePorts(5);
   }
 
   /** Returns the JVM's broker, starting it on first use. */
   public static synchronized KafkaServer shared() throws IOException, InterruptedException {
     if (shared == null) {
-      KafkaServer server = new KafkaServer(findClassPath());
-      Runtime.getRuntime().addShutdownHook(new Thread(server::discard));
-      server.initialize();
-      server.start();
-      shared = server;
+      shared = launch(OptionalInt.empty());
     }
     return shared;
+  }
+
+  /**
+   * Starts another broker, which ends with the JVM. Kafka's clients go where a broker tells them
+   * to, so this one sends those of {@link #proxiedPort} back to a proxy on the given loopback port.
+   */
+  public static KafkaServer behindProxy(int port) throws IOException, InterruptedException {
+    return launch(OptionalInt.of(port));
+  }
+
+  private static KafkaServer launch(OptionalInt proxyPort) throws IOException, InterruptedException {
+    KafkaServer server = new KafkaServer(findClassPath());
+    Runtime.getRuntime().addShutdownHook(new Thread(server::discard));
+    server.initialize(proxyPort.orElse(server.proxiedPort()));
+    server.start();
+    return server;
   }
 
   /** Returns a name that no other test uses. The topic is not created. */
@@ -120,6 +134,11 @@ public final class KafkaServer {
   /** Returns the address for {@code SASL_SSL} with the mechanism {@code PLAIN}. */
   public String tlsBrokers() {
     return address(2);
+  }
+
+  /** Returns the port to which a proxy forwards. */
+  public int proxiedPort() {
+    return ports.get(4);
   }
 
   /** Returns the password of {@link #USER}, which is also that of the trust store. */
@@ -145,6 +164,11 @@ public final class KafkaServer {
   public synchronized void stop() throws IOException, InterruptedException {
     // After a kill, the next start would wait for the dead broker's session to expire.
     signal("TERM");
+  }
+
+  /** Ends the broker with SIGKILL. A test that does this must start it again. */
+  public void kill() throws IOException, InterruptedException {
+    signal("KILL");
   }
 
   /** Starts the broker, with the same ports and data as before, unless it is running. */
@@ -188,7 +212,7 @@ public final class KafkaServer {
     return UUID.randomUUID().toString().replace("-", "");
   }
 
-  private void initialize() throws IOException, InterruptedException {
+  private void initialize(int proxyPort) throws IOException, InterruptedException {
     String logins =
         "org.apache.kafka.common.security.plain.PlainLoginModule required"
             + " user_%s=\"%s\" user_%s=\"%s\";"
@@ -196,7 +220,7 @@ public final class KafkaServer {
     Files.writeString(
         Path.of(settings()),
         SETTINGS.formatted(
-            folder, address(0), address(1), address(2), address(3), logins, password));
+            folder, address(0), address(1), address(2), address(3), logins, password, address(4), HOST + ":" + proxyPort));
     makeCertificate();
     Programs.run(java("kafka.tools.StorageTool", "format", "-t", "outfall", "-c", settings()));
   }
@@ -254,7 +278,7 @@ public final class KafkaServer {
 
   private void discard() {
     try {
-      signal("KILL");
+      kill();
       Programs.run(List.of("rm", "-r", folder.toString()));
     } catch (IOException | InterruptedException e) {
       throw new IllegalStateException("Cannot remove the test broker in " + folder, e);

@@ -1,11 +1,14 @@
 package dev.outfall.testkit.server;
 
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -63,6 +66,21 @@ public final class PostgresServer {
       asOwner("pg_ctl", "stop", "--mode=immediate");
       running = false;
     }
+  }
+
+  /** Ends the server and its backends with SIGKILL. A test that does this must start it again. */
+  public synchronized void kill() throws IOException {
+    long id = Long.parseLong(Files.readAllLines(folder.resolve("data/postmaster.pid")).get(0));
+    ProcessHandle server = ProcessHandle.of(id).orElseThrow();
+    List<ProcessHandle> all = Stream.concat(Stream.of(server), server.descendants()).toList();
+    all.forEach(ProcessHandle::destroyForcibly);
+    // A new server refuses to start while a process of the old one is left.
+    await().atMost(Duration.ofMinutes(1)).until(() -> all.stream().noneMatch(ProcessHandle::isAlive));
+    running = false;
+  }
+
+  public int port() {
+    return port;
   }
 
   /** Starts the server, with the same port and data as before, unless it is running. */

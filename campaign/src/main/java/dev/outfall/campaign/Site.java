@@ -1,0 +1,161 @@
+package dev.outfall.campaign;
+
+import dev.outfall.testkit.server.KafkaServer;
+import dev.outfall.testkit.server.PostgresServer;
+import dev.outfall.testkit.server.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where one campaign takes place: its pipeline, folders, disks, database and topics. */
+final class Site implements AutoCloseable {
+  static final String STORAGE = "storage";
+
+  private static final String ORDERS =
+      """
+      CREATE SOURCE orders (id BIGINT, account INT, amount BIGINT, note STRING)
+      WITH (connector = 'file', path = 'orders', format = 'json', on_error = 'dead_letter');
+
+      CREATE STREAMING TABLE stamped AS
+      SELECT *, uuid() AS token, CAST(rand() * 1e15 AS BIGINT) AS luck FROM STREAM orders;
+
+      CREATE MATERIALIZED VIEW balances AS
+      SELECT account, count(*) AS n, sum(amount) AS total FROM stamped GROUP BY account HAVING total % 3 <> 0;
+      """;
+
+  private static final String PAYMENTS =
+      """
+      CREATE SOURCE payments (id BIGINT, account INT, amount BIGINT, note STRING)
+      WITH (connector = 'kafka', brokers = '%s', topic = '%s', on_error = 'dead_letter');
+      """;
+
+  private final Path folder;
+  private final Servers servers;
+  private final List<Target> targets;
+  private final String name = "campaign_" + KafkaServer.newTopicName();
+  private final PostgresServer.Database database;
+  private final Map<String, Disk> disks = new HashMap<>();
+  private int storages;
+
+  Site(Path folder, Servers servers, List<Target> targets, boolean mayMount) throws IOException, InterruptedException {
+    this.folder = folder;
+    this.servers = servers;
+    this.targets = targets;
+    this.database = servers.postgres().newDatabase();
+    for (Object disk : List.of(STORAGE, Destination.SQLITE, Destination.DELTA, Destination.FILES)) {
+      Path root = Files.createDirectories(folder.resolve(disk.toString()));
+      if (mayMount) {
+        Disk.mount(root).ifPresent(mounted -> disks.put(disk.toString(), mounted));
+      }
+    }
+    StringBuilder sql = new StringBuilder("SET pipeline.name = " + name + ";\n\n");
+    if (targets.stream().anyMatch(target -> target.feed().readsOrders())) {
+      sql.append(ORDERS).append('\n');
+    }
+    sql.append(PAYMENTS.formatted(servers.kafkaProxy().address(), topic("payments")));
+    for (Target target : targets) {
+      sql.append(declaration(target));
+      if (target.feed() == Feed.CHECKED) {
+        database.psql("CREATE TABLE " + target.name() + " (amount bigint CHECK (amount >= 0))");
+      }
+    }
+    Files.writeString(pipeline(), sql);
+  }
+
+  Servers servers() {
+    return servers;
+  }
+
+  List<Target> targets() {
+    return targets;
+  }
+
+  PostgresServer.Database database() {
+    return database;
+  }
+
+  Path pipeline() {
+    return folder.resolve("pipeline.sql");
+  }
+
+  Path orders() {
+    return folder.resolve("orders");
+  }
+
+  Path processes() {
+    return folder.resolve("processes");
+  }
+
+  Path storage() {
+    return folder.resolve(STORAGE).resolve(String.valueOf(storages));
+  }
+
+  Path sqliteFile() {
+    return folder.resolve(Destination.SQLITE + "/tables.db");
+  }
+
+  Path folderOf(Target target) {
+    return folder.resolve(place(target));
+  }
+
+  String topic(String suffix) {
+    return name + "." + suffix;
+  }
+
+  /** Returns the disk of the storage or of a destination, if it has one of its own. */
+  Optional<Disk> disk(String owner) {
+    return Optional.ofNullable(disks.get(owner));
+  }
+
+  /** Copies the storage for the processes to come. */
+  void moveToCopyOfStorage() throws IOException, InterruptedException {
+    Path former = storage();
+    storages++;
+    Programs.run(List.of("cp", "-a", former.toString(), storage().toString()));
+    
+  }
+
+  /** Copies what would go with the disks, and returns the folder that then has everything. */
+  Path keep() throws IOException, InterruptedException {
+    for (String disk : disks.keySet()) {
+      Programs.run(List.of("cp", "-a", folder.resolve(disk).toString(), folder.resolve(disk + ".kept").toString()));
+    }
+    return folder;
+  }
+
+  static void remove(Path tree) throws IOException, InterruptedException {
+    Programs.run(List.of("rm", "-rf", tree.toString()));
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    for (Disk disk : disks.values()) {
+      disk.close();
+    }
+  }
+
+  private String declaration(Target target) {
+    Feed feed = target.feed();
+    String where =
+        switch (target.destination()) {
+          case POSTGRES -> "url = 'jdbc:postgresql://%s/%s?sslmode=disable', user = '%s', password = '${PASSWORD}'".formatted(servers.postgresProxy().address(), database.name(), database.user());
+          case SQLITE -> "url = 'jdbc:sqlite:" + folder.relativize(sqliteFile()) + "'";
+          case KAFKA -> "brokers = '%s', topic = '%s', partitions = 2".formatted(servers.kafkaProxy().address(), topic(target.name()));
+          case DELTA -> "path = '" + place(target) + "'";
+          case FILES -> "path = '" + place(target) + "', format = " + (feed == Feed.REPORT ? "parquet" : "json");
+        };
+    boolean isKeyed = feed.isUpsert() || (feed == Feed.DIRECT && target.destination() == Destination.KAFKA);
+    return "\nCREATE SINK %s %s\nWITH (connector = '%s', type = '%s', %s%s%s);\n"
+        .formatted(target.name(), feed.query, target.connector(), feed.type, where,
+            isKeyed ? ", primary_key = 'account'" : "",
+            feed == Feed.CHECKED ? ", on_error = 'dead_letter'" : "");
+  }
+
+  private static String place(Target target) {
+    return target.destination() + "/" + target.feed();
+  }
+}

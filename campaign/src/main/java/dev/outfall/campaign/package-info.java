@@ -1,0 +1,4 @@
+@NullMarked
+package dev.outfall.campaign;
+
+import org.jspecify.annotations.NullMarked;
