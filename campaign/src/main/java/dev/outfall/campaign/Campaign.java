@@ -68,13 +68,21 @@ final class Campaign {
     }
   }
 
-  private Child live(List<Fault> faults, Launcher launcher, Input input, String... flags) throws Exception {
-    Schedule.on(Track.START, faults).stream().findFirst().ifPresent(fault -> launcher.changeCores(new Random(fault.seed())));
+  private Child live(List<Fault> faults, Launcher launcher, Input input, String... flags)
+      throws Exception {
+    Schedule.on(Track.START, faults).stream()
+        .findFirst()
+        .ifPresent(fault -> launcher.changeCores(new Random(fault.seed())));
     Child run = launcher.start("run", flags);
     Injector injector = new Injector(site, launcher, input, run);
     ExecutorService threads = Executors.newCachedThreadPool();
     try {
-      for (List<Track> together : List.of(List.of(Track.START), List.of(Track.POSTGRES, Track.KAFKA, Track.DISK), List.of(Track.PROCESS), List.of(Track.END))) {
+      for (List<Track> together :
+          List.of(
+              List.of(Track.START),
+              List.of(Track.POSTGRES, Track.KAFKA, Track.DISK),
+              List.of(Track.PROCESS),
+              List.of(Track.END))) {
         List<Callable<Boolean>> tracks = new ArrayList<>();
         together.forEach(track -> tracks.add(() -> inject(Schedule.on(track, faults), injector)));
         boolean allFired = true;
@@ -94,7 +102,8 @@ final class Campaign {
   /** A campaign in which no batch was large enough to be split would prove less than it claims. */
   private void checkLanes() throws IOException, InterruptedException {
     if (site.targets().stream().anyMatch(target -> target.destination() == Destination.POSTGRES)) {
-      String lanes = site.database().psql("SELECT count(DISTINCT lane) FROM _outfall_receipts").get(0);
+      String lanes =
+          site.database().psql("SELECT count(DISTINCT lane) FROM _outfall_receipts").get(0);
       note("lanes with a receipt in PostgreSQL: " + lanes);
       if (Integer.parseInt(lanes) < 2) {
         problem("no batch went over several lanes");

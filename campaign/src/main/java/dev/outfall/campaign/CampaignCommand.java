@@ -8,7 +8,8 @@ import picocli.CommandLine;
 /** The entry point. */
 @CommandLine.Command(
     name = "campaign/run",
-    description = "Deals faults to a running pipeline, then counts rows lost, repeated and altered.",
+    description =
+        "Deals faults to a running pipeline, then counts rows lost, repeated and altered.",
     showDefaultValues = true)
 public final class CampaignCommand implements Callable<Integer> {
   @CommandLine.Option(names = "--faults", description = "How many faults to deal.")
@@ -17,7 +18,9 @@ public final class CampaignCommand implements Callable<Integer> {
   @CommandLine.Option(names = "--seed", description = "Chooses the faults and the input.")
   long seed = 1;
 
-  @CommandLine.Option(names = "--no-mount", description = "Limit the size of files instead of filling a tmpfs.")
+  @CommandLine.Option(
+      names = "--no-mount",
+      description = "Limit the size of files instead of filling a tmpfs.")
   boolean noMount;
 
   @CommandLine.Option(names = "--help", usageHelp = true, description = "Show this help.")
@@ -38,7 +41,8 @@ public final class CampaignCommand implements Callable<Integer> {
       System.out.println("Seed " + seed + ", in " + folder);
       Schedule schedule = Schedule.deal(faults, seed, Target.ALL);
       try {
-        Report report = new Campaign(site, Launcher.ownClassPath(), seed, System.out::println).run(schedule);
+        Report report =
+            new Campaign(site, Launcher.ownClassPath(), seed, System.out::println).run(schedule);
         System.out.println("\n" + report.text());
         passed = report.passed();
       } finally {

@@ -45,7 +45,12 @@ final class Child {
 
   /** Runs a program, and tells whether its status was 0. */
   static boolean succeeds(String... command) throws IOException, InterruptedException {
-    return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() == 0;
+    return new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start()
+            .waitFor()
+        == 0;
   }
 
   long id() {
@@ -73,7 +78,8 @@ final class Child {
       } else if (!wasListening) {
         throw new UnmetException(ending() + ", before " + what);
       } else if (System.nanoTime() - deadline > 0) {
-        throw new UnmetException(name + " went on for " + PATIENCE.toMinutes() + " minutes without " + what);
+        throw new UnmetException(
+            name + " went on for " + PATIENCE.toMinutes() + " minutes without " + what);
       }
       Thread.sleep(20);
     }
@@ -93,7 +99,12 @@ final class Child {
   /** Sends SIGSTOP, and returns once the kernel shows every thread as stopped. */
   void freeze() throws Exception {
     signal("STOP");
-    await("stopping", () -> Optional.of(Programs.run(List.of("ps", "-L", "-o", "state=", "-p", String.valueOf(id())))).filter(states -> states.matches("[T\\s]+")));
+    await(
+        "stopping",
+        () ->
+            Optional.of(
+                    Programs.run(List.of("ps", "-L", "-o", "state=", "-p", String.valueOf(id()))))
+                .filter(states -> states.matches("[T\\s]+")));
   }
 
   void thaw() throws IOException, InterruptedException {
@@ -134,8 +145,14 @@ final class Child {
   }
 
   private String ending() throws InterruptedException {
-    return name + " ended with " + process.waitFor()
-        + lines.stream().filter(line -> line.contains("error:")).findFirst().map(error -> " (" + error + ")").orElse("");
+    return name
+        + " ended with "
+        + process.waitFor()
+        + lines.stream()
+            .filter(line -> line.contains("error:"))
+            .findFirst()
+            .map(error -> " (" + error + ")")
+            .orElse("");
   }
 
   private Callable<Optional<String>> search(int from, String regex) {

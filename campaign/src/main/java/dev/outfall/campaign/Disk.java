@@ -36,7 +36,12 @@ final class Disk implements AutoCloseable {
     FileStore store = Files.getFileStore(folder);
     long used = store.getTotalSpace() - store.getUnallocatedSpace();
     // This is refused if the files have just grown, and the caller repeats it anyway.
-    boolean unused = Child.succeeds("mount", "-o", "remount,size=" + (used + PAGE * (long) sparePages + 1), folder.toString());
+    boolean unused =
+        Child.succeeds(
+            "mount",
+            "-o",
+            "remount,size=" + (used + PAGE * (long) sparePages + 1),
+            folder.toString());
   }
 
   void makeRoom() throws IOException, InterruptedException {

@@ -53,9 +53,12 @@ record Fault(Kind kind, Step step, Target target, long seed) {
     }
   }
 
-  /** Tells whether the process dies before it has moved a row, so that no other fault could fire. */
+  /**
+   * Tells whether the process dies before it has moved a row, so that no other fault could fire.
+   */
   boolean endsTheStart() {
     return kind == Kind.KILL_WHILE_STARTING
-        || (kind == Kind.KILL_AT_STEP && (step == Step.BEFORE_PREPARE || step == Step.AFTER_PREPARE));
+        || (kind == Kind.KILL_AT_STEP
+            && (step == Step.BEFORE_PREPARE || step == Step.AFTER_PREPARE));
   }
 }

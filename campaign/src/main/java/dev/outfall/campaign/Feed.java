@@ -13,7 +13,10 @@ enum Feed {
   CHECKED("AS SELECT *, uuid() AS token FROM payments", "append", "id, account, amount, note"),
   LATEST("AS SELECT account, id, amount FROM payments", "upsert", "account, id, amount"),
   /** A stateful aggregate. */
-  TOTALS("AS SELECT account, count(*) AS n, sum(amount) AS total FROM payments GROUP BY account", "upsert", "account, n, total"),
+  TOTALS(
+      "AS SELECT account, count(*) AS n, sum(amount) AS total FROM payments GROUP BY account",
+      "upsert",
+      "account, n, total"),
   /** A view whose rows leave and come back. */
   BALANCES("FROM balances", "upsert", "account, n, total"),
   REPORT("FROM balances", "overwrite", "account, n, total");
@@ -35,7 +38,9 @@ enum Feed {
 
   /** Returns the columns that the query draws at random. */
   List<String> drawnColumns() {
-    return this == STAMPED ? List.of("token", "luck") : type.equals("append") ? List.of("token") : List.of();
+    return this == STAMPED
+        ? List.of("token", "luck")
+        : type.equals("append") ? List.of("token") : List.of();
   }
 
   boolean readsOrders() {

@@ -45,7 +45,9 @@ final class Injector {
         yield killAfter(random.nextInt(5_000), "a commit");
       }
       case KILL_WHILE_STARTING -> killAfter(random.nextInt(12_000), "the start");
-      case OTHER_CORE_COUNT -> run.awaitLine("CPUs: .* " + launcher.cores() + " available").replaceFirst(".*CPUs", "Java's CPUs");
+      case OTHER_CORE_COUNT ->
+          run.awaitLine("CPUs: .* " + launcher.cores() + " available")
+              .replaceFirst(".*CPUs", "Java's CPUs");
       case FREEZE -> freeze(fault);
       case ZOMBIE -> {
         Succession succession = new Succession(site, launcher, run);
@@ -55,10 +57,23 @@ final class Injector {
         run = succession.overtake();
         yield held + "; frozen, overtaken and woken; " + succession.wake();
       }
-      case POSTGRES_KILLED -> outage(fault, servers.postgresProxy(), servers.postgres()::kill, servers.postgres()::start);
+      case POSTGRES_KILLED ->
+          outage(
+              fault, servers.postgresProxy(), servers.postgres()::kill, servers.postgres()::start);
       case POSTGRES_COMMIT_DROPPED -> cut(servers.postgresProxy(), Proxy.Loss.COMMIT);
       case POSTGRES_REPLY_DROPPED -> cut(servers.postgresProxy(), Proxy.Loss.REPLY);
-      case KAFKA_KILLED -> outage(fault, servers.kafkaProxy(), () -> { input.holdPayments(true); servers.kafka().kill(); }, () -> { servers.kafka().start(); input.holdPayments(false); });
+      case KAFKA_KILLED ->
+          outage(
+              fault,
+              servers.kafkaProxy(),
+              () -> {
+                input.holdPayments(true);
+                servers.kafka().kill();
+              },
+              () -> {
+                servers.kafka().start();
+                input.holdPayments(false);
+              });
       case KAFKA_COMMIT_DROPPED -> cut(servers.kafkaProxy(), Proxy.Loss.COMMIT);
       case KAFKA_REPLY_DROPPED -> cut(servers.kafkaProxy(), Proxy.Loss.REPLY);
       case STORAGE_FULL -> fill(Site.STORAGE, "", random);
@@ -84,11 +99,15 @@ final class Injector {
 
   private String cut(Proxy proxy, Proxy.Loss loss) throws Exception {
     Future<String> proof = proxy.lose(loss);
-    return run.await("a commit to cut", () -> proof.isDone() ? Optional.of(proof.get()) : Optional.empty());
+    return run.await(
+        "a commit to cut", () -> proof.isDone() ? Optional.of(proof.get()) : Optional.empty());
   }
 
-  /** Kills a server while a sink has a transaction open, and restarts it once it has been missed. */
-  private String outage(Fault fault, Proxy proxy, Failure.Action kill, Failure.Action start) throws Exception {
+  /**
+   * Kills a server while a sink has a transaction open, and restarts it once it has been missed.
+   */
+  private String outage(Fault fault, Proxy proxy, Failure.Action kill, Failure.Action start)
+      throws Exception {
     int before = proxy.refusals();
     String held;
     try {
@@ -97,7 +116,9 @@ final class Injector {
         kill.run();
         run.release();
       }
-      run.await("a connection to the dead server", () -> Optional.of(proxy.refusals()).filter(now -> now > before));
+      run.await(
+          "a connection to the dead server",
+          () -> Optional.of(proxy.refusals()).filter(now -> now > before));
     } finally {
       start.run();
     }
@@ -116,7 +137,8 @@ final class Injector {
       run.release();
     }
     Optional<Disk> disk = site.disk(owner);
-    Callable<Optional<String>> complaint = run.watchFor((disk.isPresent() ? complainant : "") + ".*" + NO_ROOM + ".*trying again");
+    Callable<Optional<String>> complaint =
+        run.watchFor((disk.isPresent() ? complainant : "") + ".*" + NO_ROOM + ".*trying again");
     int sparePages = random.nextInt(3);
     try {
       String proof =
@@ -144,6 +166,7 @@ final class Injector {
 
   /** Fails only for a process that has ended, which whoever waits for it reports. */
   private void limitFileSize(String bytes) throws IOException, InterruptedException {
-    boolean unused = Child.succeeds("prlimit", "--pid", String.valueOf(run.id()), "--fsize=" + bytes + ":");
+    boolean unused =
+        Child.succeeds("prlimit", "--pid", String.valueOf(run.id()), "--fsize=" + bytes + ":");
   }
 }

@@ -32,10 +32,16 @@ final class Input implements AutoCloseable {
     this.site = site;
     this.model = model;
     Files.createDirectories(site.orders());
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", site.servers().kafka().brokers()))) {
-      admin.createTopics(List.of(new NewTopic(site.topic("payments"), PARTITIONS, (short) 1))).all().get();
+    try (Admin admin =
+        Admin.create(Map.of("bootstrap.servers", site.servers().kafka().brokers()))) {
+      admin
+          .createTopics(List.of(new NewTopic(site.topic("payments"), PARTITIONS, (short) 1)))
+          .all()
+          .get();
     }
-    trickle = clock.scheduleWithFixedDelay(() -> Failure.outside(() -> send(1, 12, 9)), 1, 1, TimeUnit.SECONDS);
+    trickle =
+        clock.scheduleWithFixedDelay(
+            () -> Failure.outside(() -> send(1, 12, 9)), 1, 1, TimeUnit.SECONDS);
   }
 
   /** Sends 7 MB to each source that do not compress: enough for two tasks, and so two lanes. */
@@ -48,14 +54,23 @@ final class Input implements AutoCloseable {
     paymentsHeld = hold;
   }
 
-  private synchronized void send(int parts, int events, int noteBytes) throws IOException, InterruptedException {
+  private synchronized void send(int parts, int events, int noteBytes)
+      throws IOException, InterruptedException {
     for (int part = 0; part < parts; part++) {
-      Path draft = Files.write(site.orders().resolve(".draft"), model.moreOrders(events, noteBytes).stream().map(Model.Event::json).toList());
+      Path draft =
+          Files.write(
+              site.orders().resolve(".draft"),
+              model.moreOrders(events, noteBytes).stream().map(Model.Event::json).toList());
       Files.move(draft, draft.resolveSibling(++files + ".json"), StandardCopyOption.ATOMIC_MOVE);
-      model.morePayments(events, noteBytes).forEach(event -> payments.add(event.account() + "|" + event.json()));
+      model
+          .morePayments(events, noteBytes)
+          .forEach(event -> payments.add(event.account() + "|" + event.json()));
     }
     if (!paymentsHeld && !payments.isEmpty()) {
-      site.servers().kafka().kcat().produce(site.topic("payments"), payments, "-K|", "-X", "enable.idempotence=true");
+      site.servers()
+          .kafka()
+          .kcat()
+          .produce(site.topic("payments"), payments, "-K|", "-X", "enable.idempotence=true");
       payments.clear();
     }
   }

@@ -38,15 +38,22 @@ final class Judge {
     Map<Target, Tally> tallies = tallies();
     verify.awaitExit();
     Map<String, String> verdicts =
-        new ObjectMapper().readTree(verify.output()).path("sinks").valueStream()
-            .collect(Collectors.toMap(sink -> sink.get("name").asText(), sink -> sink.get("verdict").asText()));
+        new ObjectMapper()
+            .readTree(verify.output())
+            .path("sinks")
+            .valueStream()
+            .collect(
+                Collectors.toMap(
+                    sink -> sink.get("name").asText(), sink -> sink.get("verdict").asText()));
     List<Finding> findings = new ArrayList<>();
     tallies.forEach(
         (target, tally) -> {
           String verdict = verdicts.getOrDefault(target.name(), "none");
           // Upserts from a stream can be verified only while the outbox has all their batches.
           boolean mayNotKnow = target.feed() == Feed.LATEST || target.feed() == Feed.TOTALS;
-          boolean agrees = verdict.equals(tally.isClean() ? "ok" : "differs") || (mayNotKnow && verdict.equals("unknown"));
+          boolean agrees =
+              verdict.equals(tally.isClean() ? "ok" : "differs")
+                  || (mayNotKnow && verdict.equals("unknown"));
           findings.add(new Finding(target.name(), target.feed().type, tally, verdict, agrees));
         });
     deadLetters.awaitExit();
@@ -86,7 +93,8 @@ final class Judge {
     List<List<String>> found = new ArrayList<>();
     for (JsonNode letter : Readers.parse(output.lines().toList())) {
       String record = letter.get("record").asText();
-      String id = ID.matcher(record).results().findFirst().map(match -> match.group(1)).orElse(record);
+      String id =
+          ID.matcher(record).results().findFirst().map(match -> match.group(1)).orElse(record);
       found.add(List.of(letter.get("origin").asText() + " " + id));
     }
     return Tally.of(model.deadLetters(site.targets()).stream().map(List::of).toList(), found);

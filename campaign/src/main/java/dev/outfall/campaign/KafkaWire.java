@@ -34,12 +34,16 @@ final class KafkaWire implements Wire {
     }
     header = RequestHeader.parse(bytes);
     EndTxnRequestData request = EndTxnRequest.parse(bytes, header.apiVersion()).data();
-    return request.committed() ? Optional.of("EndTxn of " + request.transactionalId()) : Optional.empty();
+    return request.committed()
+        ? Optional.of("EndTxn of " + request.transactionalId())
+        : Optional.empty();
   }
 
   @Override
   public boolean confirms(byte[] reply) {
-    return AbstractResponse.parseResponse(body(reply), requireNonNull(header)).errorCounts().containsKey(Errors.NONE);
+    return AbstractResponse.parseResponse(body(reply), requireNonNull(header))
+        .errorCounts()
+        .containsKey(Errors.NONE);
   }
 
   private static ByteBuffer body(byte[] message) {

@@ -51,14 +51,24 @@ final class Launcher implements AutoCloseable {
 
   /** Starts a command, such as {@code run}, with the pipeline as its first argument. */
   Child start(String name, String... arguments) throws IOException {
-    Path scratch = Files.createDirectory(site.processes().resolve((children.size() + 1) + "-" + name));
+    Path scratch =
+        Files.createDirectory(site.processes().resolve((children.size() + 1) + "-" + name));
     List<String> command = java(classPath);
     command.add("-XX:ActiveProcessorCount=" + cores);
     command.addAll(List.of("-Xlog:disable", "-Xlog:gc+init:stderr"));
     command.add("-Djava.io.tmpdir=" + scratch);
     command.add("-D" + StepGate.PROPERTY + "=true");
-    command.add(Files.exists(archive()) ? "-XX:SharedArchiveFile=" + archive() : "-XX:DumpLoadedClassList=" + scratch + ".classes");
-    command.addAll(List.of(Main.class.getName(), name, site.pipeline().toString(), "--storage", site.storage().toString()));
+    command.add(
+        Files.exists(archive())
+            ? "-XX:SharedArchiveFile=" + archive()
+            : "-XX:DumpLoadedClassList=" + scratch + ".classes");
+    command.addAll(
+        List.of(
+            Main.class.getName(),
+            name,
+            site.pipeline().toString(),
+            "--storage",
+            site.storage().toString()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().put("PASSWORD", site.database().password());
@@ -76,12 +86,15 @@ final class Launcher implements AutoCloseable {
     try (DirectoryStream<Path> lists = Files.newDirectoryStream(site.processes(), "*.classes")) {
       for (Path list : lists) {
         // A kill can cut the last line short, and Java passes over a class that it cannot find.
-        Files.readAllLines(list).stream().filter(line -> line.matches("[\\w/$]+")).forEach(classes::add);
+        Files.readAllLines(list).stream()
+            .filter(line -> line.matches("[\\w/$]+"))
+            .forEach(classes::add);
       }
     }
     List<String> command = java(jars);
     command.add("-Xshare:dump");
-    command.add("-XX:SharedClassListFile=" + Files.write(site.processes().resolve("classes"), classes));
+    command.add(
+        "-XX:SharedClassListFile=" + Files.write(site.processes().resolve("classes"), classes));
     command.add("-XX:SharedArchiveFile=" + archive());
     if (!Child.succeeds(command.toArray(String[]::new))) {
       Files.deleteIfExists(archive());
@@ -111,12 +124,15 @@ final class Launcher implements AutoCloseable {
     return new ArrayList<>(
         List.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "@" + Path.of(System.getProperty("outfall.checkout"), "cli/src/main/launcher/jvm.options"),
+            "@"
+                + Path.of(
+                    System.getProperty("outfall.checkout"), "cli/src/main/launcher/jvm.options"),
             "-Xms1g",
             "-Xmx2g",
             "-XX:+UseParallelGC",
             "-XX:TieredStopAtLevel=1",
-            "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote",
             "-cp",
             String.join(File.pathSeparator, classPath)));
   }

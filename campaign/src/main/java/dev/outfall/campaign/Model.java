@@ -16,7 +16,8 @@ final class Model {
   /** An order or a payment. A broken one has text for its amount, and so is a source's bad row. */
   record Event(long id, int account, long amount, String note, boolean broken) {
     String json() {
-      return "{\"id\":%s,\"account\":%s,\"amount\":%s,\"note\":\"%s\"}".formatted(id, account, broken ? "\"much\"" : amount, note);
+      return "{\"id\":%s,\"account\":%s,\"amount\":%s,\"note\":\"%s\"}"
+          .formatted(id, account, broken ? "\"much\"" : amount, note);
     }
 
     boolean isRefund() {
@@ -42,13 +43,19 @@ final class Model {
 
   /** Returns the rows that a sink must hold, in the order of {@link Feed#columns}. */
   List<List<String>> rows(Feed feed) {
-    Stream<Event> events = (feed.readsOrders() ? orders : payments).stream().filter(event -> !event.broken());
+    Stream<Event> events =
+        (feed.readsOrders() ? orders : payments).stream().filter(event -> !event.broken());
     return switch (feed) {
       case STAMPED, DIRECT -> events.map(Model::whole).toList();
       case CHECKED -> events.filter(event -> !event.isRefund()).map(Model::whole).toList();
-      case LATEST -> byAccount(events).map(all -> all.get(all.size() - 1)).map(last -> row(last.account(), last.id(), last.amount())).toList();
+      case LATEST ->
+          byAccount(events)
+              .map(all -> all.get(all.size() - 1))
+              .map(last -> row(last.account(), last.id(), last.amount()))
+              .toList();
       case TOTALS -> byAccount(events).map(Model::summary).toList();
-      case BALANCES, REPORT -> byAccount(events).filter(all -> total(all) % 3 != 0).map(Model::summary).toList();
+      case BALANCES, REPORT ->
+          byAccount(events).filter(all -> total(all) % 3 != 0).map(Model::summary).toList();
     };
   }
 
@@ -76,7 +83,13 @@ final class Model {
       random.nextBytes(note);
       int oddity = random.nextInt(2 * count);
       long amount = random.nextLong(1, 10_000) * (oddity == 0 ? -1 : 1);
-      more.add(new Event(events.size() + (long) i, random.nextInt(ACCOUNTS), amount, Base64.getEncoder().encodeToString(note), oddity == 1));
+      more.add(
+          new Event(
+              events.size() + (long) i,
+              random.nextInt(ACCOUNTS),
+              amount,
+              Base64.getEncoder().encodeToString(note),
+              oddity == 1));
     }
     events.addAll(more);
     return more;

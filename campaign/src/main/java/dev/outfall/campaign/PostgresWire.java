@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 
 /** PostgreSQL's protocol, with no TLS. */
 final class PostgresWire implements Wire {
-  private static final Pattern RECEIPT = Pattern.compile("(INSERT INTO|UPDATE) \\S*_outfall_receipts");
+  private static final Pattern RECEIPT =
+      Pattern.compile("(INSERT INTO|UPDATE) \\S*_outfall_receipts");
   private static final Pattern TABLE = Pattern.compile("LOCK TABLE ONLY (\\S+)");
 
   private boolean greeted;
@@ -36,7 +37,9 @@ final class PostgresWire implements Wire {
     String statement = new String(message, ISO_8859_1);
     TABLE.matcher(statement).results().findFirst().ifPresent(lock -> table = lock.group(1));
     wroteReceipt |= RECEIPT.matcher(statement).find();
-    return wroteReceipt && statement.contains("\0COMMIT\0") ? Optional.of("COMMIT of " + table) : Optional.empty();
+    return wroteReceipt && statement.contains("\0COMMIT\0")
+        ? Optional.of("COMMIT of " + table)
+        : Optional.empty();
   }
 
   @Override

@@ -113,7 +113,8 @@ final class Proxy implements Closeable {
         server.setTcpNoDelay(true);
         client.setTcpNoDelay(true);
         threads.execute(this::forwardReplies);
-        DataInputStream requests = new DataInputStream(new BufferedInputStream(client.getInputStream()));
+        DataInputStream requests =
+            new DataInputStream(new BufferedInputStream(client.getInputStream()));
         byte[] message = wire.read(requests);
         while (letsPass(message)) {
           server.getOutputStream().write(message);
@@ -168,7 +169,8 @@ final class Proxy implements Closeable {
 
     void cut() {
       links.remove(this);
-      try (client; server) {
+      try (client;
+          server) {
         // Closing is the cut.
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -31,10 +31,25 @@ final class Readers {
     String table = target.name();
     return switch (target.destination()) {
       case POSTGRES -> parse(site.database().psql("SELECT to_json(t) FROM " + table + " t"));
-      case SQLITE -> JSON.readTree(Programs.run(List.of("sqlite3", "-json", site.sqliteFile().toString(), "SELECT * FROM " + table))).valueStream().toList();
-      case KAFKA -> target.feed().isUpsert() ? compacted(site.topic(table)) : parse(site.servers().kafka().kcat().values(site.topic(table)));
+      case SQLITE ->
+          JSON.readTree(
+                  Programs.run(
+                      List.of(
+                          "sqlite3",
+                          "-json",
+                          site.sqliteFile().toString(),
+                          "SELECT * FROM " + table)))
+              .valueStream()
+              .toList();
+      case KAFKA ->
+          target.feed().isUpsert()
+              ? compacted(site.topic(table))
+              : parse(site.servers().kafka().kcat().values(site.topic(table)));
       case DELTA -> objects(PythonReaders.delta(site.folderOf(target)));
-      case FILES -> target.feed() == Feed.REPORT ? objects(PythonReaders.parquet(site.folderOf(target))) : listed(site.folderOf(target));
+      case FILES ->
+          target.feed() == Feed.REPORT
+              ? objects(PythonReaders.parquet(site.folderOf(target)))
+              : listed(site.folderOf(target));
     };
   }
 

@@ -16,8 +16,10 @@ import java.util.stream.Stream;
  * except the last, which is a plain {@code run} to the end of the input.
  */
 record Schedule(List<List<Fault>> lives) {
-  private static final List<Step> IN_A_TRANSACTION = List.of(Step.AFTER_BEGIN, Step.AFTER_WRITE, Step.BEFORE_COMMIT);
-  private static final List<Step> BEFORE_A_COMMIT = List.of(Step.BEFORE_BEGIN, Step.AFTER_WRITE, Step.BEFORE_COMMIT);
+  private static final List<Step> IN_A_TRANSACTION =
+      List.of(Step.AFTER_BEGIN, Step.AFTER_WRITE, Step.BEFORE_COMMIT);
+  private static final List<Step> BEFORE_A_COMMIT =
+      List.of(Step.BEFORE_BEGIN, Step.AFTER_WRITE, Step.BEFORE_COMMIT);
 
   /** Deals from decks of a hundred, each of which starts with every kind and every step. */
   static Schedule deal(int count, long seed, List<Target> targets) {
@@ -30,14 +32,21 @@ record Schedule(List<List<Fault>> lives) {
     Collections.shuffle(faults, random);
 
     List<List<Fault>> lives = new ArrayList<>();
-    faults.stream().filter(Schedule::isFatal).forEach(kill -> lives.add(new ArrayList<>(List.of(kill))));
-    List<List<Fault>> longLives = lives.stream().filter(life -> !life.get(0).endsTheStart()).toList();
+    faults.stream()
+        .filter(Schedule::isFatal)
+        .forEach(kill -> lives.add(new ArrayList<>(List.of(kill))));
+    List<List<Fault>> longLives =
+        lives.stream().filter(life -> !life.get(0).endsTheStart()).toList();
     lives.add(new ArrayList<>());
     for (Fault fault : faults) {
       if (!isFatal(fault)) {
-        List<List<Fault>> fitting = new ArrayList<>(fault.kind().track == Track.START ? lives.subList(1, lives.size()) : longLives);
+        List<List<Fault>> fitting =
+            new ArrayList<>(
+                fault.kind().track == Track.START ? lives.subList(1, lives.size()) : longLives);
         Collections.shuffle(fitting, random);
-        Collections.min(fitting, Comparator.comparingLong(life -> on(fault.kind().track, life).size())).add(fault);
+        Collections.min(
+                fitting, Comparator.comparingLong(life -> on(fault.kind().track, life).size()))
+            .add(fault);
       }
     }
     return new Schedule(lives);
@@ -68,9 +77,14 @@ record Schedule(List<List<Fault>> lives) {
       Collections.shuffle(destinations, random);
       for (int i = 0; i < kind.share; i++) {
         Destination destination = destinations.get(i % destinations.size());
-        Target target = pick(random, targets.stream().filter(one -> one.destination() == destination).toList());
-        Step step = kind == Kind.KILL_AT_STEP ? steps.get(i) : pick(random, kind == Kind.ZOMBIE ? BEFORE_A_COMMIT : IN_A_TRANSACTION);
-        (i == 0 ? firsts : kind == Kind.KILL_AT_STEP ? otherSteps : repeats).add(new Fault(kind, step, target, random.nextLong()));
+        Target target =
+            pick(random, targets.stream().filter(one -> one.destination() == destination).toList());
+        Step step =
+            kind == Kind.KILL_AT_STEP
+                ? steps.get(i)
+                : pick(random, kind == Kind.ZOMBIE ? BEFORE_A_COMMIT : IN_A_TRANSACTION);
+        (i == 0 ? firsts : kind == Kind.KILL_AT_STEP ? otherSteps : repeats)
+            .add(new Fault(kind, step, target, random.nextLong()));
       }
     }
     Collections.shuffle(repeats, random);

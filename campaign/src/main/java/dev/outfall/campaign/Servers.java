@@ -5,7 +5,8 @@ import dev.outfall.testkit.server.PostgresServer;
 import java.io.IOException;
 
 /** PostgreSQL and Kafka, each with the proxy through which the pipeline reaches it. */
-record Servers(PostgresServer postgres, Proxy postgresProxy, KafkaServer kafka, Proxy kafkaProxy) implements AutoCloseable {
+record Servers(PostgresServer postgres, Proxy postgresProxy, KafkaServer kafka, Proxy kafkaProxy)
+    implements AutoCloseable {
   static Servers start() throws IOException, InterruptedException {
     PostgresServer postgres = PostgresServer.shared();
     Proxy postgresProxy = new Proxy(PostgresWire::new);

@@ -41,7 +41,8 @@ final class Site implements AutoCloseable {
   private final Map<String, Disk> disks = new HashMap<>();
   private int storages;
 
-  Site(Path folder, Servers servers, List<Target> targets, boolean mayMount) throws IOException, InterruptedException {
+  Site(Path folder, Servers servers, List<Target> targets, boolean mayMount)
+      throws IOException, InterruptedException {
     this.folder = folder;
     this.servers = servers;
     this.targets = targets;
@@ -116,13 +117,17 @@ final class Site implements AutoCloseable {
     Path former = storage();
     storages++;
     Programs.run(List.of("cp", "-a", former.toString(), storage().toString()));
-    
   }
 
   /** Copies what would go with the disks, and returns the folder that then has everything. */
   Path keep() throws IOException, InterruptedException {
     for (String disk : disks.keySet()) {
-      Programs.run(List.of("cp", "-a", folder.resolve(disk).toString(), folder.resolve(disk + ".kept").toString()));
+      Programs.run(
+          List.of(
+              "cp",
+              "-a",
+              folder.resolve(disk).toString(),
+              folder.resolve(disk + ".kept").toString()));
     }
     return folder;
   }
@@ -142,15 +147,29 @@ final class Site implements AutoCloseable {
     Feed feed = target.feed();
     String where =
         switch (target.destination()) {
-          case POSTGRES -> "url = 'jdbc:postgresql://%s/%s?sslmode=disable', user = '%s', password = '${PASSWORD}'".formatted(servers.postgresProxy().address(), database.name(), database.user());
+          case POSTGRES ->
+              "url = 'jdbc:postgresql://%s/%s?sslmode=disable', user = '%s', password = '${PASSWORD}'"
+                  .formatted(servers.postgresProxy().address(), database.name(), database.user());
           case SQLITE -> "url = 'jdbc:sqlite:" + folder.relativize(sqliteFile()) + "'";
-          case KAFKA -> "brokers = '%s', topic = '%s', partitions = 2".formatted(servers.kafkaProxy().address(), topic(target.name()));
+          case KAFKA ->
+              "brokers = '%s', topic = '%s', partitions = 2"
+                  .formatted(servers.kafkaProxy().address(), topic(target.name()));
           case DELTA -> "path = '" + place(target) + "'";
-          case FILES -> "path = '" + place(target) + "', format = " + (feed == Feed.REPORT ? "parquet" : "json");
+          case FILES ->
+              "path = '"
+                  + place(target)
+                  + "', format = "
+                  + (feed == Feed.REPORT ? "parquet" : "json");
         };
-    boolean isKeyed = feed.isUpsert() || (feed == Feed.DIRECT && target.destination() == Destination.KAFKA);
+    boolean isKeyed =
+        feed.isUpsert() || (feed == Feed.DIRECT && target.destination() == Destination.KAFKA);
     return "\nCREATE SINK %s %s\nWITH (connector = '%s', type = '%s', %s%s%s);\n"
-        .formatted(target.name(), feed.query, target.connector(), feed.type, where,
+        .formatted(
+            target.name(),
+            feed.query,
+            target.connector(),
+            feed.type,
+            where,
             isKeyed ? ", primary_key = 'account'" : "",
             feed == Feed.CHECKED ? ", on_error = 'dead_letter'" : "");
   }

@@ -28,14 +28,16 @@ final class Succession {
   /** Freezes the run with a delivery in hand. */
   String freezeAt(Step step, Target target) throws Exception {
     String held = zombie.hold(step, target.name());
-    zombie.await("a moment without SQLite's lock", () -> {
-      zombie.freeze();
-      if (Child.succeeds("sqlite3", site.sqliteFile().toString(), "BEGIN EXCLUSIVE")) {
-        return Optional.of(zombie);
-      }
-      zombie.thaw();
-      return Optional.empty();
-    });
+    zombie.await(
+        "a moment without SQLite's lock",
+        () -> {
+          zombie.freeze();
+          if (Child.succeeds("sqlite3", site.sqliteFile().toString(), "BEGIN EXCLUSIVE")) {
+            return Optional.of(zombie);
+          }
+          zombie.thaw();
+          return Optional.empty();
+        });
     // PostgreSQL would end the frozen transactions itself, but only after two minutes.
     site.servers().postgresProxy().cutAll();
     return held;
@@ -53,7 +55,12 @@ final class Succession {
         () -> {
           Thread.sleep(2_000);
           Map<String, Long> committed = counts("committed");
-          return Optional.of(successor).filter(unused -> committed.entrySet().stream().allMatch(sink -> sink.getValue() > sealed.getOrDefault(sink.getKey(), 0L)));
+          return Optional.of(successor)
+              .filter(
+                  unused ->
+                      committed.entrySet().stream()
+                          .allMatch(
+                              sink -> sink.getValue() > sealed.getOrDefault(sink.getKey(), 0L)));
         });
   }
 
@@ -69,7 +76,11 @@ final class Succession {
   private Map<String, Long> counts(String field) throws IOException, InterruptedException {
     Child status = launcher.start("status", "--json");
     status.expectExit(0);
-    return new ObjectMapper().readTree(status.output()).get("sinks").valueStream()
-        .collect(Collectors.toMap(sink -> sink.get("name").asText(), sink -> sink.get(field).asLong()));
+    return new ObjectMapper()
+        .readTree(status.output())
+        .get("sinks")
+        .valueStream()
+        .collect(
+            Collectors.toMap(sink -> sink.get("name").asText(), sink -> sink.get(field).asLong()));
   }
 }

@@ -15,13 +15,16 @@ import java.util.stream.Collectors;
 record Tally(long expected, long found, long lost, long repeated, long altered) {
   static Tally of(List<List<String>> expected, List<List<String>> found) {
     Set<List<String>> right = Set.copyOf(expected);
-    Map<String, List<List<String>>> byKey = found.stream().collect(Collectors.groupingBy(row -> row.get(0)));
+    Map<String, List<List<String>>> byKey =
+        found.stream().collect(Collectors.groupingBy(row -> row.get(0)));
     return new Tally(
         expected.size(),
         found.size(),
         expected.stream().filter(row -> !byKey.containsKey(row.get(0))).count(),
         (long) found.size() - byKey.size(),
-        byKey.values().stream().filter(copies -> copies.stream().noneMatch(right::contains)).count());
+        byKey.values().stream()
+            .filter(copies -> copies.stream().noneMatch(right::contains))
+            .count());
   }
 
   boolean isClean() {

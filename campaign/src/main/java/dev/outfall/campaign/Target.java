@@ -8,7 +8,13 @@ record Target(Destination destination, Feed feed, String connector) {
   /** Every mode of every destination, and each upsert both from a stream and from a view. */
   static final List<Target> ALL =
       Stream.of(
-              of(Destination.POSTGRES, Feed.STAMPED, Feed.CHECKED, Feed.LATEST, Feed.BALANCES, Feed.REPORT),
+              of(
+                  Destination.POSTGRES,
+                  Feed.STAMPED,
+                  Feed.CHECKED,
+                  Feed.LATEST,
+                  Feed.BALANCES,
+                  Feed.REPORT),
               of(Destination.SQLITE, Feed.STAMPED, Feed.TOTALS, Feed.BALANCES, Feed.REPORT),
               of(Destination.KAFKA, Feed.STAMPED, Feed.DIRECT, Feed.TOTALS, Feed.BALANCES),
               of(Destination.DELTA, Feed.STAMPED, Feed.LATEST, Feed.BALANCES, Feed.REPORT),
@@ -17,7 +23,9 @@ record Target(Destination destination, Feed feed, String connector) {
           .toList();
 
   static List<Target> of(Destination destination, Feed... feeds) {
-    return Stream.of(feeds).map(feed -> new Target(destination, feed, destination.connector)).toList();
+    return Stream.of(feeds)
+        .map(feed -> new Target(destination, feed, destination.connector))
+        .toList();
   }
 
   String name() {

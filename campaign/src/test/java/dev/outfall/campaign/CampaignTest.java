@@ -36,21 +36,39 @@ class CampaignTest {
   void aShortCampaignLosesRepeatsAndAltersNothing() throws Exception {
     Target postgres = Target.of(Destination.POSTGRES, Feed.STAMPED).get(0);
     List<Fault> firstLife =
-        Stream.of(Kind.POSTGRES_KILLED, Kind.POSTGRES_REPLY_DROPPED, Kind.POSTGRES_COMMIT_DROPPED, Kind.KAFKA_REPLY_DROPPED, Kind.KAFKA_COMMIT_DROPPED, Kind.SQLITE_FULL, Kind.FREEZE, Kind.KILL_AT_STEP)
-            .map(kind -> new Fault(kind, kind == Kind.KILL_AT_STEP ? Step.AFTER_COMMIT : Step.BEFORE_COMMIT, postgres, 1))
+        Stream.of(
+                Kind.POSTGRES_KILLED,
+                Kind.POSTGRES_REPLY_DROPPED,
+                Kind.POSTGRES_COMMIT_DROPPED,
+                Kind.KAFKA_REPLY_DROPPED,
+                Kind.KAFKA_COMMIT_DROPPED,
+                Kind.SQLITE_FULL,
+                Kind.FREEZE,
+                Kind.KILL_AT_STEP)
+            .map(
+                kind ->
+                    new Fault(
+                        kind,
+                        kind == Kind.KILL_AT_STEP ? Step.AFTER_COMMIT : Step.BEFORE_COMMIT,
+                        postgres,
+                        1))
             .toList();
     Fault otherCores = new Fault(Kind.OTHER_CORE_COUNT, Step.BEFORE_COMMIT, postgres, 1);
 
-    Report report = run(Target.ALL, Launcher.ownClassPath(), List.of(firstLife, List.of(otherCores)));
+    Report report =
+        run(Target.ALL, Launcher.ownClassPath(), List.of(firstLife, List.of(otherCores)));
 
     assertThat(report.passed()).as(report.text()).isTrue();
-    assertThat(report.findings()).hasSize(Target.ALL.size() + 1).allMatch(finding -> finding.tally().found() > 0);
+    assertThat(report.findings())
+        .hasSize(Target.ALL.size() + 1)
+        .allMatch(finding -> finding.tally().found() > 0);
   }
 
   @Test
   void withoutReceiptsItReportsRepeatedRows(@TempDir Path plugIn) throws Exception {
     Path services = Files.createDirectories(plugIn.resolve("META-INF/services"));
-    Files.writeString(services.resolve(SinkConnector.class.getName()), ForgetfulConnector.class.getName());
+    Files.writeString(
+        services.resolve(SinkConnector.class.getName()), ForgetfulConnector.class.getName());
     List<String> classPath = new ArrayList<>(Launcher.ownClassPath());
     classPath.add(plugIn.toString());
     Target sink = new Target(Destination.SQLITE, Feed.DIRECT, ForgetfulConnector.NAME);
@@ -65,7 +83,8 @@ class CampaignTest {
     assertThat(report.findings().get(0).verdict()).isEqualTo("differs");
   }
 
-  private Report run(List<Target> targets, List<String> classPath, List<List<Fault>> lives) throws Exception {
+  private Report run(List<Target> targets, List<String> classPath, List<List<Fault>> lives)
+      throws Exception {
     try (Site site = new Site(folder, servers, targets, true)) {
       return new Campaign(site, classPath, 1, System.out::println).run(new Schedule(lives));
     }

@@ -54,7 +54,8 @@ public final class ForgetfulConnector implements SinkConnector {
     @Override
     public Terms terms() {
       // Otherwise the engine would miss the receipts, and refuse to go on.
-      return Terms.of(real.terms().target(), Guarantee.AT_LEAST_ONCE).withLanes(real.terms().lanes());
+      return Terms.of(real.terms().target(), Guarantee.AT_LEAST_ONCE)
+          .withLanes(real.terms().lanes());
     }
 
     @Override

@@ -7,12 +7,14 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
-  private static final List<List<String>> ROWS = List.of(List.of("1", "a"), List.of("2", "b"), List.of("3", "c"));
+  private static final List<List<String>> ROWS =
+      List.of(List.of("1", "a"), List.of("2", "b"), List.of("3", "c"));
   private static final List<Fault> FAULTS = Schedule.deal(2, 1, Target.ALL).faults();
 
   @Test
   void tellsLostRepeatedAndAlteredRowsApart() {
-    List<List<String>> found = List.of(List.of("1", "a"), List.of("1", "a"), List.of("2", "x"), List.of("4", "d"));
+    List<List<String>> found =
+        List.of(List.of("1", "a"), List.of("1", "a"), List.of("2", "x"), List.of("4", "d"));
     assertThat(Tally.of(ROWS, found)).isEqualTo(new Tally(3, 4, 1, 1, 2));
   }
 
@@ -25,8 +27,10 @@ class ReportTest {
     assertThat(passed(FAULTS, List.of(), ROWS, false)).isFalse();
   }
 
-  private static boolean passed(List<Fault> fired, List<String> problems, List<List<String>> found, boolean agrees) {
-    Judge.Finding finding = new Judge.Finding("sink", "append", Tally.of(ROWS, found), "ok", agrees);
+  private static boolean passed(
+      List<Fault> fired, List<String> problems, List<List<String>> found, boolean agrees) {
+    Judge.Finding finding =
+        new Judge.Finding("sink", "append", Tally.of(ROWS, found), "ok", agrees);
     return new Report(FAULTS, fired, problems, List.of(finding), Duration.ZERO).passed();
   }
 }

@@ -15,20 +15,26 @@ class ScheduleTest {
     for (long seed = 0; seed < 20; seed++) {
       List<Fault> faults = Schedule.deal(count, seed, Target.ALL).faults();
       assertThat(faults).hasSize(count).extracting(Fault::kind).contains(Fault.Kind.values());
-      assertThat(faults).filteredOn(fault -> fault.kind() == Fault.Kind.KILL_AT_STEP).extracting(Fault::step).contains(Step.values());
+      assertThat(faults)
+          .filteredOn(fault -> fault.kind() == Fault.Kind.KILL_AT_STEP)
+          .extracting(Fault::step)
+          .contains(Step.values());
     }
   }
 
   @Test
   void theSeedDecidesTheFaults() {
-    assertThat(Schedule.deal(100, 1, Target.ALL)).isEqualTo(Schedule.deal(100, 1, Target.ALL)).isNotEqualTo(Schedule.deal(100, 2, Target.ALL));
+    assertThat(Schedule.deal(100, 1, Target.ALL))
+        .isEqualTo(Schedule.deal(100, 1, Target.ALL))
+        .isNotEqualTo(Schedule.deal(100, 2, Target.ALL));
   }
 
   @Test
   void eachLifeButTheLastEndsWithOneKillAndHasOneCoreCount() {
     for (int count = 1; count <= 120; count++) {
       List<List<Fault>> lives = Schedule.deal(count, count, Target.ALL).lives();
-      assertThat(lives.subList(0, lives.size() - 1)).allMatch(life -> Schedule.on(Fault.Track.END, life).size() == 1);
+      assertThat(lives.subList(0, lives.size() - 1))
+          .allMatch(life -> Schedule.on(Fault.Track.END, life).size() == 1);
       assertThat(lives).allMatch(life -> Schedule.on(Fault.Track.START, life).size() <= 1);
     }
   }

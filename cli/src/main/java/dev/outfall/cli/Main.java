@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
       RunCommand.class,
       StatusCommand.class,
       VerifyCommand.class,
-RedriveCommand.class,
+      RedriveCommand.class,
       SqlCommand.class,
       DrillCommand.class,
       ConnectorsCommand.class
@@ -46,7 +46,8 @@ public final class Main {
             // "@name" in a query or a value is not a file of arguments.
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .setParameterExceptionHandler((error, unused) -> wrongUsage(host.terminal(), error, arguments));
+            .setParameterExceptionHandler(
+                (error, unused) -> wrongUsage(host.terminal(), error, arguments));
     commands
         .getSubcommands()
         .values()
@@ -58,7 +59,8 @@ public final class Main {
     return commands.execute(arguments);
   }
 
-  private static int wrongUsage(Terminal terminal, CommandLine.ParameterException error, String[] arguments) {
+  private static int wrongUsage(
+      Terminal terminal, CommandLine.ParameterException error, String[] arguments) {
     String hint = "see '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
     if (error instanceof CommandLine.UnmatchedArgumentException unmatched
         && !unmatched.getSuggestions().isEmpty()) {
@@ -66,11 +68,14 @@ public final class Main {
     }
     // A stray argument may be what was meant for --set.
     String message = String.valueOf(error.getMessage());
-    boolean setsValues = Arrays.stream(arguments).anyMatch(word -> word.matches("(?s)-+(set|conf).*"));
+    boolean setsValues =
+        Arrays.stream(arguments).anyMatch(word -> word.matches("(?s)-+(set|conf).*"));
     if (error instanceof CommandLine.UnmatchedArgumentException unmatched) {
       for (String stray : unmatched.getUnmatched()) {
         if (!stray.matches(setsValues ? "--[\\w-]+" : "[\\w./-]+")) {
-          message = message.replace("'" + stray + "'", stray.replaceFirst("(?s)^([\\w.-]+=)?.*", "'$1***'"));
+          message =
+              message.replace(
+                  "'" + stray + "'", stray.replaceFirst("(?s)^([\\w.-]+=)?.*", "'$1***'"));
         }
       }
     }

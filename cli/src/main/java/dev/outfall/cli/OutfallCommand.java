@@ -84,7 +84,8 @@ abstract class OutfallCommand implements Callable<Integer> {
         error instanceof OutfallException
             || error instanceof IOException
             || error instanceof UncheckedIOException
-            || error instanceof OutOfMemoryError || error instanceof StackOverflowError;
+            || error instanceof OutOfMemoryError
+            || error instanceof StackOverflowError;
     return isExpected
         ? failure
         : new Failure(Failure.Kind.BUG, error.toString(), null, failure.trace());

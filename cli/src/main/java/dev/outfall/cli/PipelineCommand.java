@@ -111,11 +111,13 @@ abstract class PipelineCommand extends OutfallCommand {
   }
 
   /** Returns what a run tells of its steps: nothing, unless a parent process holds it at them. */
-final StepObserver observer() {
-  return Boolean.getBoolean(StepGate.PROPERTY) ? StepGate.listen(System.in, terminal::note) : StepObserver.NONE;
-}
+  final StepObserver observer() {
+    return Boolean.getBoolean(StepGate.PROPERTY)
+        ? StepGate.listen(System.in, terminal::note)
+        : StepObserver.NONE;
+  }
 
-/** Splits the pairs here, since picocli would quote a malformed one, which may be a secret. */
+  /** Splits the pairs here, since picocli would quote a malformed one, which may be a secret. */
   private Map<String, String> pairs(String flag, List<String> given) {
     Map<String, String> pairs = new LinkedHashMap<>();
     for (String pair : given) {

@@ -29,19 +29,22 @@ record PlanReport(
     String pipeline,
     List<SourceReport> sources,
     List<TableReport> tables,
-    List<SinkReport> sinks, List<Problem> errors) {
+    List<SinkReport> sinks,
+    List<Problem> errors) {
   record SourceReport(String name, String reads, boolean inferred, List<ColumnReport> columns) {}
 
   /** The refresh is null unless a view feeds it. */
   record TableReport(
-      String name, Outlook.Start start,
+      String name,
+      Outlook.Start start,
       List<String> key,
       @Nullable RefreshWay refresh,
       List<ColumnReport> columns,
       List<FlowReport> flows) {}
 
   record SinkReport(
-      String name, Outlook.Start start,
+      String name,
+      Outlook.Start start,
       String connector,
       String target,
       Mode mode,
@@ -65,8 +68,9 @@ record PlanReport(
   record ColumnReport(String name, String type) {}
 
   static PlanReport of(Outlook outlook, List<Problem> errors) {
-  Plan plan = outlook.plan();
-  return new PlanReport(errors.isEmpty(),
+    Plan plan = outlook.plan();
+    return new PlanReport(
+        errors.isEmpty(),
         plan.name(),
         plan.sources().stream()
             .map(
@@ -82,20 +86,24 @@ record PlanReport(
             .map(
                 table ->
                     new TableReport(
-                        table.writer().factory().name(), outlook.start(table.writer()),
+                        table.writer().factory().name(),
+                        outlook.start(table.writer()),
                         table.table().key().columns(),
                         RefreshWay.of(plan, table.table().name()).orElse(null),
                         columns(table.table().columns()),
                         flows(plan, table.writer())))
             .toList(),
-        plan.sinks().stream().map(sink -> of(plan, sink, outlook.start(sink))).toList(), errors); }
+        plan.sinks().stream().map(sink -> of(plan, sink, outlook.start(sink))).toList(),
+        errors);
+  }
 
-private static SinkReport of(Plan plan, PlannedSink sink, Outlook.Start start) {
+  private static SinkReport of(Plan plan, PlannedSink sink, Outlook.Start start) {
     Terms terms = sink.terms();
     SinkFactory factory = sink.factory();
     Trigger trigger = factory.trigger();
     return new SinkReport(
-        factory.name(), start,
+        factory.name(),
+        start,
         factory.connector(),
         terms.target(),
         factory.mode(),

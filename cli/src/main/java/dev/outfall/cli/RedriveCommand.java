@@ -12,11 +12,17 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "redrive", description = "Try dead letters again, and then go on as run does. Each is delivered once.")
+@Command(
+    name = "redrive",
+    description = "Try dead letters again, and then go on as run does. Each is delivered once.")
 final class RedriveCommand extends PipelineCommand {
   private record Finished(boolean ok, List<Redrive.Result> letters, List<Problem> errors) {}
 
-  @Parameters(index = "1", arity = "0..1", paramLabel = "NAME", description = "Only those that this source, table or sink rejected.")
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "NAME",
+      description = "Only those that this source, table or sink rejected.")
   @Nullable String origin;
 
   @Override
@@ -27,7 +33,8 @@ final class RedriveCommand extends PipelineCommand {
   @Override
   ExitStatus execute(Engine engine) throws Exception {
     Redrive redrive = new Redrive(Optional.ofNullable(origin));
-    List<Failure> failures = engine.newRun(Run.Extent.AVAILABLE, observer()).redriving(redrive).execute().failures();
+    List<Failure> failures =
+        engine.newRun(Run.Extent.AVAILABLE, observer()).redriving(redrive).execute().failures();
     List<Redrive.Result> results = redrive.results();
     // Letters that were asked for by name and could not be tried must not pass for done.
     boolean isRefused = origin != null && results.stream().anyMatch(result -> result.skipped() > 0);
@@ -42,12 +49,40 @@ final class RedriveCommand extends PipelineCommand {
   }
 
   private static String render(List<Redrive.Result> results) {
-    TextTable table = new TextTable(List.of("origin", "into", "passed", "rejected again", "superseded", "pending", "skipped")).alignRight(2, 3, 4, 5, 6);
-    results.forEach(result -> table.add(Cells.of(result.origin(), result.target(), result.passed(), result.rejected(), result.superseded(), result.pending(), result.skipped())));
+    TextTable table =
+        new TextTable(
+                List.of(
+                    "origin",
+                    "into",
+                    "passed",
+                    "rejected again",
+                    "superseded",
+                    "pending",
+                    "skipped"))
+            .alignRight(2, 3, 4, 5, 6);
+    results.forEach(
+        result ->
+            table.add(
+                Cells.of(
+                    result.origin(),
+                    result.target(),
+                    result.passed(),
+                    result.rejected(),
+                    result.superseded(),
+                    result.pending(),
+                    result.skipped())));
     return table.plain()
         + results.stream()
             .filter(result -> result.reason() != null)
-            .map(result -> "\n" + TextTable.escape(result.origin() + " into " + result.target() + ": skipped, since " + result.reason()))
+            .map(
+                result ->
+                    "\n"
+                        + TextTable.escape(
+                            result.origin()
+                                + " into "
+                                + result.target()
+                                + ": skipped, since "
+                                + result.reason()))
             .collect(Collectors.joining());
   }
 }

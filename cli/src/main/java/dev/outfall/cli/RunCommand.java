@@ -55,11 +55,16 @@ final class RunCommand extends PipelineCommand {
       description = "What a full refresh does with the rows that appending sinks have delivered.")
   FullRefresh.@Nullable EarlierRows earlierRows;
 
-  @CommandLine.Option(names = "--on-change", paramLabel = "SINK=continue|backfill", split = ",", hideParamSyntax = true,
-    description = "What a sink does whose target has changed: send only what comes next, or everything.")
-Map<String, TargetChange> targetChanges = new LinkedHashMap<>();
+  @CommandLine.Option(
+      names = "--on-change",
+      paramLabel = "SINK=continue|backfill",
+      split = ",",
+      hideParamSyntax = true,
+      description =
+          "What a sink does whose target has changed: send only what comes next, or everything.")
+  Map<String, TargetChange> targetChanges = new LinkedHashMap<>();
 
-private final long start = System.nanoTime();
+  private final long start = System.nanoTime();
   private volatile boolean stopping;
 
   @Override
@@ -70,9 +75,9 @@ private final long start = System.nanoTime();
   @Override
   ExitStatus execute(Engine engine) throws Exception {
     Run run =
-        engine.newRun(
-            continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE,
-            observer()).onChange(targetChanges);
+        engine
+            .newRun(continuous ? Run.Extent.CONTINUOUS : Run.Extent.AVAILABLE, observer())
+            .onChange(targetChanges);
     if (fullRefresh != null) {
       run.after(
           new FullRefresh(

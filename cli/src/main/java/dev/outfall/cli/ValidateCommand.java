@@ -17,14 +17,17 @@ final class ValidateCommand extends PipelineCommand {
   @Override
   ExitStatus execute(Engine engine) throws IOException {
     Outlook outlook = engine.outlook();
-PlanReport report = PlanReport.of(outlook, outlook.problems().stream().map(problem -> Problem.of(problem, secrets)).toList());
-if (json) {
-  terminal.printJson(report);
-} else {
-  terminal.print(render(report));
-}
-report.errors().forEach(problem -> terminal.note(problem.render()));
-return report.ok() ? ExitStatus.DONE : ExitStatus.AT_FAULT;
+    PlanReport report =
+        PlanReport.of(
+            outlook,
+            outlook.problems().stream().map(problem -> Problem.of(problem, secrets)).toList());
+    if (json) {
+      terminal.printJson(report);
+    } else {
+      terminal.print(render(report));
+    }
+    report.errors().forEach(problem -> terminal.note(problem.render()));
+    return report.ok() ? ExitStatus.DONE : ExitStatus.AT_FAULT;
   }
 
   private static String render(PlanReport report) {
@@ -75,13 +78,15 @@ return report.ok() ? ExitStatus.DONE : ExitStatus.AT_FAULT;
   private static List<String> readers(PlanReport report, String input) {
     return Stream.concat(
             report.tables().stream()
-                .flatMap(table -> arrows(input, table.name(), table.start(), table.flows(), List.of())),
+                .flatMap(
+                    table -> arrows(input, table.name(), table.start(), table.flows(), List.of())),
             report.sinks().stream()
                 .flatMap(
                     sink ->
                         arrows(
                             input,
-                            sink.name(), sink.start(),
+                            sink.name(),
+                            sink.start(),
                             sink.flows(),
                             Stream.concat(
                                     Stream.ofNullable(sink.trigger())
@@ -93,18 +98,26 @@ return report.ok() ? ExitStatus.DONE : ExitStatus.AT_FAULT;
   }
 
   private static Stream<String> arrows(
-      String input, String target, Outlook.Start start, List<PlanReport.FlowReport> flows, List<String> further) {
+      String input,
+      String target,
+      Outlook.Start start,
+      List<PlanReport.FlowReport> flows,
+      List<String> further) {
     return flows.stream()
         .filter(flow -> flow.sources().contains(input))
         .map(
             flow -> {
               List<String> remarks =
                   new ArrayList<>(
-                      List.of(switch (start) {
-  case RESUMES, BACKFILLS -> flow.resumes() ? "resumes" : "backfills";
-  case NEEDS_REFRESH -> "needs a full refresh";
-  case TARGET_CHANGED -> "its target has changed: needs --on-change " + target + "=continue|backfill, unless that holds the same receipts";
-}));
+                      List.of(
+                          switch (start) {
+                            case RESUMES, BACKFILLS -> flow.resumes() ? "resumes" : "backfills";
+                            case NEEDS_REFRESH -> "needs a full refresh";
+                            case TARGET_CHANGED ->
+                                "its target has changed: needs --on-change "
+                                    + target
+                                    + "=continue|backfill, unless that holds the same receipts";
+                          }));
               if (!flow.state().isEmpty()) {
                 remarks.add("keeps state; output mode " + flow.outputMode());
               }

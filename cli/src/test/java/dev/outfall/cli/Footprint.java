@@ -43,7 +43,10 @@ record Footprint(Map<Kind, Usage> disk, long heapBytes, int threads, long descri
     }
 
     static Kind of(Path relative) {
-      return Arrays.stream(values()).filter(kind -> kind.paths.matcher(relative.toString()).matches()).findFirst().orElseThrow();
+      return Arrays.stream(values())
+          .filter(kind -> kind.paths.matcher(relative.toString()).matches())
+          .findFirst()
+          .orElseThrow();
     }
   }
 
@@ -53,32 +56,46 @@ record Footprint(Map<Kind, Usage> disk, long heapBytes, int threads, long descri
     }
   }
 
-  private static final UnixOperatingSystemMXBean SYSTEM = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+  private static final UnixOperatingSystemMXBean SYSTEM =
+      (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
 
   static Footprint of(Path folder) throws IOException {
     ManagementFactory.getMemoryMXBean().gc();
-// The first collection only tells Spark's cleaner what it may let go of.
-Map<Kind, Usage> disk = disk(folder);
-ManagementFactory.getMemoryMXBean().gc();
-long live = ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP).mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum();
-return new Footprint(disk, live, ManagementFactory.getThreadMXBean().getThreadCount(), SYSTEM.getOpenFileDescriptorCount());
+    // The first collection only tells Spark's cleaner what it may let go of.
+    Map<Kind, Usage> disk = disk(folder);
+    ManagementFactory.getMemoryMXBean().gc();
+    long live =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP)
+            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+            .sum();
+    return new Footprint(
+        disk,
+        live,
+        ManagementFactory.getThreadMXBean().getThreadCount(),
+        SYSTEM.getOpenFileDescriptorCount());
   }
 
   /** Counts a folder's files, which a run may be changing. */
   static Map<Kind, Usage> disk(Path folder) throws IOException {
     Map<Kind, Usage> disk = new EnumMap<>(Kind.class);
-    Files.walkFileTree(folder, new SimpleFileVisitor<>() {
-      @Override
-      public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-        disk.merge(Kind.of(folder.relativize(file)), new Usage(1, attributes.size()), Usage::plus);
-        return CONTINUE;
-      }
+    Files.walkFileTree(
+        folder,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            disk.merge(
+                Kind.of(folder.relativize(file)), new Usage(1, attributes.size()), Usage::plus);
+            return CONTINUE;
+          }
 
-      @Override
-      public FileVisitResult visitFileFailed(Path file, IOException error) throws IOException {
-        return error instanceof NoSuchFileException ? CONTINUE : super.visitFileFailed(file, error);
-      }
-    });
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException error) throws IOException {
+            return error instanceof NoSuchFileException
+                ? CONTINUE
+                : super.visitFileFailed(file, error);
+          }
+        });
     return disk;
   }
 
@@ -88,7 +105,20 @@ return new Footprint(disk, live, ManagementFactory.getThreadMXBean().getThreadCo
   }
 
   String describe() {
-    return String.format(Locale.ROOT, "heap %.1f MB, %d threads, %d descriptors; files/kB: ", heapBytes / 1e6, threads, descriptors)
-        + disk.entrySet().stream().map(kind -> kind.getKey() + " " + kind.getValue().files() + "/" + kind.getValue().bytes() / 1000).collect(Collectors.joining(", "));
+    return String.format(
+            Locale.ROOT,
+            "heap %.1f MB, %d threads, %d descriptors; files/kB: ",
+            heapBytes / 1e6,
+            threads,
+            descriptors)
+        + disk.entrySet().stream()
+            .map(
+                kind ->
+                    kind.getKey()
+                        + " "
+                        + kind.getValue().files()
+                        + "/"
+                        + kind.getValue().bytes() / 1000)
+            .collect(Collectors.joining(", "));
   }
 }

@@ -30,7 +30,8 @@ class MistypedSecretsTest {
           "jdbc:sqlite://ann:hunter2@db/shop");
 
   private static final String KAFKA =
-      "connector = 'kafka', brokers = 'db:9092', topic = 't', kafka.security.protocol = 'SASL_SSL', ";
+      "connector = 'kafka', brokers = 'db:9092', topic = 't', kafka.security.protocol = 'SASL_SSL',"
+          + " ";
 
   @TempDir Path folder;
 
@@ -86,13 +87,17 @@ class MistypedSecretsTest {
             List.of("postgresql://ann:hunter2@db/shop"))) {
       List<Object> arguments = new ArrayList<>(List.of("validate", folder));
       arguments.addAll(flags);
-      assertThat(Invocation.of(arguments.toArray()).exits(2).err()).contains("***").doesNotContain("ter2");
+      assertThat(Invocation.of(arguments.toArray()).exits(2).err())
+          .contains("***")
+          .doesNotContain("ter2");
     }
   }
 
   /** Gives each sink a file, so that one's stray quote hides nothing of the next. */
-  private void assertEachIsRefusedUnseen(List<String> sinks, List<String> flags) throws IOException {
-    Files.writeString(folder.resolve("source.sql"), "CREATE SOURCE s (id INT) WITH (connector = 'datagen')");
+  private void assertEachIsRefusedUnseen(List<String> sinks, List<String> flags)
+      throws IOException {
+    Files.writeString(
+        folder.resolve("source.sql"), "CREATE SOURCE s (id INT) WITH (connector = 'datagen')");
     List<String> files = new ArrayList<>();
     for (String options : sinks) {
       String name = "sink" + files.size();

@@ -66,7 +66,7 @@ class ProcessTest {
                   .collect(Collectors.joining("\n", "id\n", "\n")));
     }
     String url = "URL=" + database.url();
-    
+
     try (OutfallProcess run =
         new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--continuous", "--set", url)) {
       for (String sink : List.of("pg", "lite", "lake", "files")) {
@@ -170,10 +170,22 @@ class ProcessTest {
         CREATE SINK broker FROM s WITH (connector = 'kafka', brokers = '%s', topic = 'denied',
           kafka.security.protocol = 'SASL_PLAINTEXT', kafka.sasl.mechanism = 'PLAIN',
           kafka.sasl.jaas.config = '${JAAS}');
-        """.formatted(KafkaServer.shared().saslBrokers()));
-    String jaas = "org.apache.kafka.common.security.plain.PlainLoginModule required username=ann password='hunter2';";
+        """
+            .formatted(KafkaServer.shared().saslBrokers()));
+    String jaas =
+        "org.apache.kafka.common.security.plain.PlainLoginModule required username=ann"
+            + " password='hunter2';";
     try (OutfallProcess run =
-        new OutfallProcess(scratch, SHORT_LIVED, "run", folder, "--debug", "--set", "URL=" + url, "--set", "JAAS=" + jaas)) {
+        new OutfallProcess(
+            scratch,
+            SHORT_LIVED,
+            "run",
+            folder,
+            "--debug",
+            "--set",
+            "URL=" + url,
+            "--set",
+            "JAAS=" + jaas)) {
       Invocation denied = run.finish().exits(3);
       assertThat(denied.out() + denied.err())
           .contains("password authentication failed", "refused the login")

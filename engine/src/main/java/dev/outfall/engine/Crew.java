@@ -80,13 +80,13 @@ final class Crew {
     try {
       Map<FlowFolder, Outbox> outboxes = new HashMap<>();
       for (PlannedFlow flow : run.plan().flows()) {
-  outboxes.put(flow.folder(), Outbox.open(flow.folder()));
-}
+        outboxes.put(flow.folder(), Outbox.open(flow.folder()));
+      }
       for (PlannedSink target : plan.targets()) {
         // It may have failed under an earlier plan of this run.
         if (run.board().hasFailed(target.factory().owner())) {
           target.flows().forEach(readiness::ended);
-readiness.finished(target);
+          readiness.finished(target);
         } else {
           teams.add(team(target, outboxes, readsSources));
         }
@@ -118,7 +118,7 @@ readiness.finished(target);
       return agrees(team, checked) && work(team);
     } finally {
       team.flows().forEach(FlowRunner::stop);
-readiness.finished(team.target());
+      readiness.finished(team.target());
     }
   }
 
@@ -148,15 +148,12 @@ readiness.finished(team.target());
     Courier.Keeper keeper =
         plan.table(sink.factory().key())
             .<Courier.Keeper>map(
-                table ->
-                    new Upkeep(
-                        table,
-                        run.plan().flows(),
-                        all,
-                        run.tableRetention()))
+                table -> new Upkeep(table, run.plan().flows(), all, run.tableRetention()))
             .orElse(Courier.Keeper.NONE);
     Courier courier = new Courier(sink, outboxes, doorbell, keeper, run);
-    return new Team(sink, courier,
+    return new Team(
+        sink,
+        courier,
         sink.flows().stream()
             .filter(unused -> readsSources)
             .map(

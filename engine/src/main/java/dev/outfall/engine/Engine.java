@@ -32,14 +32,12 @@ import org.apache.spark.sql.Row;
 public final class Engine {
   private final EngineSettings settings;
   private final Declarations declarations;
-  
 
   public Engine(Pipeline pipeline, EngineSettings settings) {
     this.settings = settings;
     this.declarations =
         new Declarations(
             pipeline, settings.connectors(), settings.variables(), settings.environment());
-    
   }
 
   public Secrets secrets() {
@@ -52,20 +50,22 @@ public final class Engine {
    * @throws InvalidPipelineException with every problem
    */
   public Plan validate() throws IOException {
-    return plan(Reset.unfinished(storage())::covers); }
+    return plan(Reset.unfinished(storage())::covers);
+  }
 
-/** Checks the pipeline in the same way, and also says what a full refresh would mend. */
-public Outlook outlook() throws IOException {
-  return Outlook.of(this);
-}
+  /** Checks the pipeline in the same way, and also says what a full refresh would mend. */
+  public Outlook outlook() throws IOException {
+    return Outlook.of(this);
+  }
 
   /** Plans the pipeline as if some of its sources, tables and sinks had never run. */
   Plan plan(Predicate<String> forgotten) throws IOException {
-    return planner(forgotten).plan(); }
+    return planner(forgotten).plan();
+  }
 
-Planner planner(Predicate<String> forgotten) throws IOException {
-  return new Planner(workspace(forgotten), Map.of());
-}
+  Planner planner(Predicate<String> forgotten) throws IOException {
+    return new Planner(workspace(forgotten), Map.of());
+  }
 
   /** Prepares a run, which starts with {@link Run#execute}. */
   public Run newRun(Run.Extent extent, StepObserver observer) {
@@ -96,15 +96,17 @@ Planner planner(Predicate<String> forgotten) throws IOException {
 
   /** Returns a session in which no earlier plan has left its views. */
   Workspace workspace() throws IOException {
-  return workspace(name -> false);
-}
-
-private Workspace workspace(Predicate<String> forgotten) throws IOException {
-  Renaming renaming = renaming();
-  if (!renaming.problems().isEmpty()) {
-    throw new InvalidPipelineException(renaming.problems());
+    return workspace(name -> false);
   }
-  return Workspace.open(declarations, renaming.storage().without(forgotten),
+
+  private Workspace workspace(Predicate<String> forgotten) throws IOException {
+    Renaming renaming = renaming();
+    if (!renaming.problems().isEmpty()) {
+      throw new InvalidPipelineException(renaming.problems());
+    }
+    return Workspace.open(
+        declarations,
+        renaming.storage().without(forgotten),
         settings.startSpark(),
         settings.sparkSettings(),
         settings.variables(),
@@ -116,11 +118,11 @@ private Workspace workspace(Predicate<String> forgotten) throws IOException {
   }
 
   /** Returns the storage under the names that the pipeline now uses. */
-Storage storage() throws IOException {
-  return renaming().storage();
-}
+  Storage storage() throws IOException {
+    return renaming().storage();
+  }
 
-private Renaming renaming() throws IOException {
-  return Renaming.of(declarations, Storage.in(settings.storage()));
-}
+  private Renaming renaming() throws IOException {
+    return Renaming.of(declarations, Storage.in(settings.storage()));
+  }
 }

@@ -51,8 +51,17 @@ public record Outlook(Plan plan, Set<String> unfit, List<Diagnostic> problems) {
         throw refusal;
       }
       try {
-        Set<String> unfit = engine.plan(name -> engine.pipeline().sources().stream().noneMatch(source -> source.name().key().equals(name))).withDownstream(planner.unfit());
-        return new Outlook(engine.plan(name -> reset.covers(name) || unfit.contains(Hidden.owner(name))), unfit, refusal.diagnostics());
+        Set<String> unfit =
+            engine
+                .plan(
+                    name ->
+                        engine.pipeline().sources().stream()
+                            .noneMatch(source -> source.name().key().equals(name)))
+                .withDownstream(planner.unfit());
+        return new Outlook(
+            engine.plan(name -> reset.covers(name) || unfit.contains(Hidden.owner(name))),
+            unfit,
+            refusal.diagnostics());
       } catch (InvalidPipelineException others) {
         throw refusal;
       }
@@ -65,7 +74,8 @@ public record Outlook(Plan plan, Set<String> unfit, List<Diagnostic> problems) {
     }
     try {
       for (PlannedFlow flow : target.flows()) {
-        if (!target.factory().isTable() && Outbox.cursor(flow.folder()).isForOtherThan(target.terms().target())) {
+        if (!target.factory().isTable()
+            && Outbox.cursor(flow.folder()).isForOtherThan(target.terms().target())) {
           return Start.TARGET_CHANGED;
         }
       }

@@ -68,8 +68,10 @@ record RefreshScope(Engine engine, FullRefresh request) {
             Spelling.hint(name, known));
       }
     }
-    Set<String> owners = graph.withDownstream(Stream.concat(unfinished.owners().stream(), known.stream().filter(isNamed)).toList());
-Plan plan = engine.plan(name -> owners.contains(Hidden.owner(name)));
+    Set<String> owners =
+        graph.withDownstream(
+            Stream.concat(unfinished.owners().stream(), known.stream().filter(isNamed)).toList());
+    Plan plan = engine.plan(name -> owners.contains(Hidden.owner(name)));
     plan.tables().stream()
         .map(PlannedTable::table)
         .filter(table -> owners.contains(table.name()))

@@ -33,11 +33,14 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
   static final Reset NONE = new Reset(List.of(), Map.of());
 
   static Reset unfinished(Storage storage) throws IOException {
-    return Records.read(storage.fullRefresh(), Reset.class).orElse(NONE).renamed(storage.aliases()::declared); }
+    return Records.read(storage.fullRefresh(), Reset.class)
+        .orElse(NONE)
+        .renamed(storage.aliases()::declared);
+  }
 
-private Reset renamed(UnaryOperator<String> name) {
-  return new Reset(owners.stream().map(name).toList(), Aliases.renameKeys(choices, name));
-}
+  private Reset renamed(UnaryOperator<String> name) {
+    return new Reset(owners.stream().map(name).toList(), Aliases.renameKeys(choices, name));
+  }
 
   void save(Storage storage) throws IOException {
     storage.fullRefresh().replace(Records.encode(renamed(storage.aliases()::stored)));
@@ -109,12 +112,15 @@ private Reset renamed(UnaryOperator<String> name) {
     if (choice == FullRefresh.EarlierRows.CLEAR) {
       return Cursor.anew(Cursor.Start.NOTHING, found);
     }
-    boolean isEmpty = found.isEmpty() && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
-if (sink.factory().mode() == Mode.OVERWRITE || (sink.factory().mode() == Mode.UPSERT && choice == null)) {
-  return Cursor.anew(Cursor.Start.STALE, found);
-} else if (sink.factory().mode() == Mode.UPSERT || old.isForOtherThan(sink.terms().target())) {
-  return Cursor.anew(isEmpty ? Cursor.Start.NOTHING : Cursor.Start.UNCOUNTED, found);
-}
+    boolean isEmpty =
+        found.isEmpty()
+            && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
+    if (sink.factory().mode() == Mode.OVERWRITE
+        || (sink.factory().mode() == Mode.UPSERT && choice == null)) {
+      return Cursor.anew(Cursor.Start.STALE, found);
+    } else if (sink.factory().mode() == Mode.UPSERT || old.isForOtherThan(sink.terms().target())) {
+      return Cursor.anew(isEmpty ? Cursor.Start.NOTHING : Cursor.Start.UNCOUNTED, found);
+    }
     return isEmpty
             || (old.standing() + old.unsealed() == 0
                 && !old.isUnawareOf(found)

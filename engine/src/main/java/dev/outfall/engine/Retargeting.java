@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Carries out the choices for sinks whose targets have changed. It removes nothing from the old target or the new. */
+/**
+ * Carries out the choices for sinks whose targets have changed. It removes nothing from the old
+ * target or the new.
+ */
 record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<String> warnings) {
   /**
    * Moves the sinks that continue, which can be repeated after a crash.
@@ -36,7 +39,9 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
       PlannedSink planned = choice.getKey();
       Map<FlowFolder, Cursor> moved = moved(planned, plan.name());
       if (moved.isEmpty()) {
-        warnings.accept(planned.factory().subject() + ": its target has not changed, so --on-change does nothing");
+        warnings.accept(
+            planned.factory().subject()
+                + ": its target has not changed, so --on-change does nothing");
       } else if (choice.getValue() == TargetChange.BACKFILL) {
         backfilling.put(planned.factory().key(), FullRefresh.EarlierRows.KEEP);
       } else {
@@ -49,10 +54,23 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
   }
 
   private static PlannedSink sink(Plan plan, String name, TargetChange choice) {
-    PlannedSink sink = plan.sinks().stream().filter(planned -> planned.factory().key().equalsIgnoreCase(name)).findFirst()
-        .orElseThrow(() -> new RefusedException("--on-change names '" + name + "', which is no sink", Spelling.hint(name, plan.sinks().stream().map(planned -> planned.factory().name()).toList())));
+    PlannedSink sink =
+        plan.sinks().stream()
+            .filter(planned -> planned.factory().key().equalsIgnoreCase(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "--on-change names '" + name + "', which is no sink",
+                        Spelling.hint(
+                            name,
+                            plan.sinks().stream()
+                                .map(planned -> planned.factory().name())
+                                .toList())));
     if (choice == TargetChange.BACKFILL && sink.factory().skipsSnapshot()) {
-      throw new RefusedException(sink.factory().subject() + " cannot backfill with snapshot = false", "remove that option, or choose continue");
+      throw new RefusedException(
+          sink.factory().subject() + " cannot backfill with snapshot = false",
+          "remove that option, or choose continue");
     }
     return sink;
   }
@@ -67,8 +85,14 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
         Map<Integer, Receipt> found = new TreeMap<>(sink.receipts(id));
         Cursor cursor = outbox.cursor();
         if (Receipts.hasMoved(cursor, planned.terms(), found)) {
-          // One that is ahead must still prove to be of a pending batch, or that batch would be skipped.
-          found.values().removeIf(receipt -> receipt.batch() > cursor.batch() && receipt.generation() == outbox.last().orElseThrow().generation());
+          // One that is ahead must still prove to be of a pending batch, or that batch would be
+          // skipped.
+          found
+              .values()
+              .removeIf(
+                  receipt ->
+                      receipt.batch() > cursor.batch()
+                          && receipt.generation() == outbox.last().orElseThrow().generation());
           moved.put(outbox.folder(), cursor.movedTo(planned.terms().target(), found));
         }
       }

@@ -62,9 +62,9 @@ public final class Run {
   private final Board board;
   private Optional<FullRefresh> fullRefresh = Optional.empty();
   private Map<String, TargetChange> targetChanges = Map.of();
-private Optional<Redrive> redrive = Optional.empty();
-private Optional<Repair> repair = Optional.empty();
-private volatile boolean stopping;
+  private Optional<Redrive> redrive = Optional.empty();
+  private Optional<Repair> repair = Optional.empty();
+  private volatile boolean stopping;
 
   Run(Engine engine, Extent extent, StepObserver observer, Board board) {
     this.engine = engine;
@@ -80,37 +80,37 @@ private volatile boolean stopping;
   }
 
   /** Says, by sink, what to do if its target has changed. */
-public Run onChange(Map<String, TargetChange> choices) {
-  targetChanges = choices;
-  return this;
-}
+  public Run onChange(Map<String, TargetChange> choices) {
+    targetChanges = choices;
+    return this;
+  }
 
-/** Makes each flow try its dead letters again before it reads new input. */
-public Run redriving(Redrive request) {
-  redrive = Optional.of(request);
-  return this;
-}
+  /** Makes each flow try its dead letters again before it reads new input. */
+  public Run redriving(Redrive request) {
+    redrive = Optional.of(request);
+    return this;
+  }
 
-/** Makes the run end by repairing each sink. */
-public Run repairing(Repair request) {
-  repair = Optional.of(request);
-  return this;
-}
+  /** Makes the run end by repairing each sink. */
+  public Run repairing(Repair request) {
+    repair = Optional.of(request);
+    return this;
+  }
 
-/**
- * Runs the pipeline on this thread and others.
+  /**
+   * Runs the pipeline on this thread and others.
    *
    * @throws AlreadyRunningException if another run holds the storage
    * @throws InvalidPipelineException if the pipeline has problems
    */
   public Report execute() throws IOException, InterruptedException {
     try (Closeable unused = engine.storage().lock()) {
-  Storage storage = engine.storage();
-Drafts.remove(storage);
-  reset(storage);
-  if (!targetChanges.isEmpty()) {
-    carryOut(new Retargeting(engine, targetChanges, board::warn).carryOut(), storage);
-  }
+      Storage storage = engine.storage();
+      Drafts.remove(storage);
+      reset(storage);
+      if (!targetChanges.isEmpty()) {
+        carryOut(new Retargeting(engine, targetChanges, board::warn).carryOut(), storage);
+      }
       Status before = engine.status();
       Map<String, StructType> grown = new HashMap<>();
       try {
@@ -141,19 +141,19 @@ Drafts.remove(storage);
     Reset reset = Reset.unfinished(storage);
     if (fullRefresh.isPresent()) {
       reset = new RefreshScope(engine, fullRefresh.get()).decide(reset);
-      } else if (!reset.equals(Reset.NONE)) {
+    } else if (!reset.equals(Reset.NONE)) {
       board.warn("finishing the interrupted full refresh of " + String.join(", ", reset.owners()));
     }
     carryOut(reset, storage);
-}
-
-private void carryOut(Reset reset, Storage storage) throws IOException {
-  if (!reset.equals(Reset.NONE)) {
-    storage.saveAliases();
-    reset.save(storage);
-    reset.carryOut(engine);
   }
-}
+
+  private void carryOut(Reset reset, Storage storage) throws IOException {
+    if (!reset.equals(Reset.NONE)) {
+      storage.saveAliases();
+      reset.save(storage);
+      reset.carryOut(engine);
+    }
+  }
 
   private boolean runUntilColumnsGrow(Map<String, StructType> grown)
       throws IOException, InterruptedException {
@@ -162,10 +162,11 @@ private void carryOut(Reset reset, Storage storage) throws IOException {
     plan.sinks().forEach(this::checkTrigger);
     Storage storage = workspace.storage();
     if (redrive.isPresent()) {
-  redrive.get().choose(plan, storage);
-}
-storage.saveAliases();
-dropFormerStages(plan, storage); List<FlowFolder> former = new ArrayList<>(storage.flows());
+      redrive.get().choose(plan, storage);
+    }
+    storage.saveAliases();
+    dropFormerStages(plan, storage);
+    List<FlowFolder> former = new ArrayList<>(storage.flows());
     plan.flows().forEach(flow -> former.remove(flow.folder()));
     List<String> lastFiles = storage.pipelineFiles();
     if (!lastFiles.isEmpty() && Collections.disjoint(lastFiles, plan.files())) {
@@ -193,7 +194,9 @@ dropFormerStages(plan, storage); List<FlowFolder> former = new ArrayList<>(stora
                 observer,
                 limit,
                 declared.retention(),
-                declared.tableRetention(), former, redrive);
+                declared.tableRetention(),
+                former,
+                redrive);
     Baseline baseline = Baseline.of(plan);
     if (extent != Extent.PENDING && baseline.isDue()) {
       new Crew(baseline.views(), context.apply(Optional.of(declared.patience())), () -> stopping)
@@ -206,9 +209,9 @@ dropFormerStages(plan, storage); List<FlowFolder> former = new ArrayList<>(stora
     Map<String, StructType> found =
         new Crew(plan, context.apply(patience), () -> stopping).work(extent != Extent.PENDING);
     if (repair.isPresent()) {
-  repair(repair.get(), workspace, context.apply(patience));
-}
-for (PlannedSource source : plan.sources()) {
+      repair(repair.get(), workspace, context.apply(patience));
+    }
+    for (PlannedSource source : plan.sources()) {
       StructType columns = found.get(source.key());
       if (columns != null) {
         grown.put(source.key(), grow(source, columns));
@@ -221,15 +224,16 @@ for (PlannedSource source : plan.sources()) {
   }
 
   /** One sink at a time, since two may share a target and would both restore its rows. */
-private void repair(Repair request, Workspace workspace, RunContext run) throws IOException, InterruptedException {
-  for (PlannedSink sink : run.plan().sinks()) {
-    if (!stopping && board.failures().isEmpty() && request.seal(sink, workspace, run)) {
-      new Crew(run.plan().only(sink::equals), run, () -> stopping).work(false);
+  private void repair(Repair request, Workspace workspace, RunContext run)
+      throws IOException, InterruptedException {
+    for (PlannedSink sink : run.plan().sinks()) {
+      if (!stopping && board.failures().isEmpty() && request.seal(sink, workspace, run)) {
+        new Crew(run.plan().only(sink::equals), run, () -> stopping).work(false);
+      }
     }
   }
-}
 
-/** An edited view has new stages, and the old ones hold nothing that cannot be computed again. */
+  /** An edited view has new stages, and the old ones hold nothing that cannot be computed again. */
   private static void dropFormerStages(Plan plan, Storage storage) throws IOException {
     for (String table : storage.tables()) {
       if (Hidden.isStage(table)

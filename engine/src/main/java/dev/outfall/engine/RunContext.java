@@ -33,7 +33,8 @@ public record RunContext(
     Optional<Duration> patience,
     Duration retention,
     Duration tableRetention,
-    List<FlowFolder> formerFlows, Optional<Redrive> redrive) {
+    List<FlowFolder> formerFlows,
+    Optional<Redrive> redrive) {
   /** Returns the name under which destinations keep receipts. */
   public String pipeline() {
     return plan.name();

@@ -42,7 +42,8 @@ import org.junit.jupiter.api.TestFactory;
  * &gt;&gt;&gt; verified          verify must find every sink right
  * </pre>
  *
- * <p>The steps {@code run} and {@code refused} may be followed by {@code --full-refresh} and {@code --sinks}, or by {@code --on-change}.
+ * <p>The steps {@code run} and {@code refused} may be followed by {@code --full-refresh} and {@code
+ * --sinks}, or by {@code --on-change}.
  */
 public final class SqlTests {
   private SqlTests() {}
@@ -93,11 +94,14 @@ public final class SqlTests {
 
   private static Outcome run(TestPipeline pipeline, String flags) {
     Matcher change = Pattern.compile("--on-change (\\w+)=(\\w+)").matcher(flags);
-if (change.matches()) {
-  TargetChange choice = TargetChange.valueOf(change.group(2).toUpperCase(Locale.ROOT));
-  return pipeline.run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.onChange(Map.of(change.group(1), choice)));
-}
-Matcher refresh =
+    if (change.matches()) {
+      TargetChange choice = TargetChange.valueOf(change.group(2).toUpperCase(Locale.ROOT));
+      return pipeline.run(
+          Run.Extent.AVAILABLE,
+          StepObserver.NONE,
+          run -> run.onChange(Map.of(change.group(1), choice)));
+    }
+    Matcher refresh =
         Pattern.compile("--full-refresh(?: (\\w[\\w,]*))?(?: --sinks (\\w+))?").matcher(flags);
     if (!refresh.matches()) {
       assertThat(flags).as("unknown flags").isEmpty();
@@ -130,7 +134,7 @@ Matcher refresh =
         assertThat(run(pipeline, argument).refused()).contains(expected);
       }
       case "redrive" -> assertThat(pipeline.redrive()).isEqualTo(expected);
-case "refreshed" ->
+      case "refreshed" ->
           assertThat(pipeline.table(argument).refresh())
               .isNotNull()
               .extracting(last -> new RefreshWay(last.incremental(), last.reason()).toString())

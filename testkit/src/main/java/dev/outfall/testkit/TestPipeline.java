@@ -189,31 +189,44 @@ public final class TestPipeline {
   }
 
   /** Runs with a request, such as a redrive. */
-public Outcome run(Run.Extent extent, StepObserver fault, UnaryOperator<Run> request) {
-  Engine engine = engine();
-  return execute(engine, request.apply(engine.newRun(extent, fault)));
-}
+  public Outcome run(Run.Extent extent, StepObserver fault, UnaryOperator<Run> request) {
+    Engine engine = engine();
+    return execute(engine, request.apply(engine.newRun(extent, fault)));
+  }
 
-/** Tries all dead letters again, which must go well, and says for each origin and target what came of them. */
-public List<String> redrive() throws IOException {
-  Redrive redrive = new Redrive(Optional.empty());
-  run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.redriving(redrive)).succeeded();
-  return redrive.results().stream()
-      .map(result -> result.origin() + " into " + result.target() + ": "
-          + Stream.of(result.passed() + " passed", result.rejected() + " rejected", result.superseded() + " superseded", result.pending() + " pending", result.skipped() + " skipped, since " + result.reason())
-              .filter(count -> !count.startsWith("0 "))
-              .collect(Collectors.joining(", ")))
-      .toList();
-}
+  /**
+   * Tries all dead letters again, which must go well, and says for each origin and target what came
+   * of them.
+   */
+  public List<String> redrive() throws IOException {
+    Redrive redrive = new Redrive(Optional.empty());
+    run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.redriving(redrive)).succeeded();
+    return redrive.results().stream()
+        .map(
+            result ->
+                result.origin()
+                    + " into "
+                    + result.target()
+                    + ": "
+                    + Stream.of(
+                            result.passed() + " passed",
+                            result.rejected() + " rejected",
+                            result.superseded() + " superseded",
+                            result.pending() + " pending",
+                            result.skipped() + " skipped, since " + result.reason())
+                        .filter(count -> !count.startsWith("0 "))
+                        .collect(Collectors.joining(", ")))
+        .toList();
+  }
 
-/** Repairs every sink, which must go well. */
-public List<Repair.Result> repair(boolean removes) throws IOException {
-  Repair repair = new Repair(removes);
-  run(Run.Extent.PENDING, StepObserver.NONE, run -> run.repairing(repair)).succeeded();
-  return repair.results();
-}
+  /** Repairs every sink, which must go well. */
+  public List<Repair.Result> repair(boolean removes) throws IOException {
+    Repair repair = new Repair(removes);
+    run(Run.Extent.PENDING, StepObserver.NONE, run -> run.repairing(repair)).succeeded();
+    return repair.results();
+  }
 
-/** Starts a continuous run on another thread. */
+  /** Starts a continuous run on another thread. */
   public Running start() {
     Engine engine = engine();
     Run run = engine.newRun(Run.Extent.CONTINUOUS, StepObserver.NONE);

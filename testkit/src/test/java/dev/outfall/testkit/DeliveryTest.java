@@ -251,9 +251,12 @@ class DeliveryTest {
   }
 
   @Test
-  void aRunThatWakesAfterItsSuccessorRepeatsNothingOnALaneThatTheSuccessorDidNotUse(@TempDir Path elsewhere) {
+  void aRunThatWakesAfterItsSuccessorRepeatsNothingOnALaneThatTheSuccessorDidNotUse(
+      @TempDir Path elsewhere) {
     // Large enough for tasks, which take their lanes side by side.
-    String sql = "CREATE SOURCE numbers WITH (connector = 'numbers', rows = 40000, shard = %s);" + sink("SELECT id, uuid() AS token FROM numbers", "");
+    String sql =
+        "CREATE SOURCE numbers WITH (connector = 'numbers', rows = 40000, shard = %s);"
+            + sink("SELECT id, uuid() AS token FROM numbers", "");
     Path copy = elsewhere.resolve("copy");
     Fault freeze =
         Fault.at(

@@ -43,11 +43,19 @@ public record BadRows(
   }
 
   /** Returns what is done in a batch. A row that is only tried again never stops its sink. */
-BadRows in(Manifest manifest) {
-  return new BadRows(sink, keepsDeadLetters || manifest.is(Amendment.Purpose.REDRIVE) || manifest.is(Amendment.Purpose.REPAIR), key, mode, isTable, secrets);
-}
+  BadRows in(Manifest manifest) {
+    return new BadRows(
+        sink,
+        keepsDeadLetters
+            || manifest.is(Amendment.Purpose.REDRIVE)
+            || manifest.is(Amendment.Purpose.REPAIR),
+        key,
+        mode,
+        isTable,
+        secrets);
+  }
 
-KeyColumns keyIn(StructType columns) {
+  KeyColumns keyIn(StructType columns) {
     return new KeyColumns(columns, key, mode == Mode.DEBEZIUM);
   }
 
@@ -61,7 +69,8 @@ KeyColumns keyIn(StructType columns) {
    * @param record the row as JSON
    * @throws RefusedException if the sink keeps none
    */
-  DeadLetter letter(String record, byte[] encoded, String reason, DeadLetter.@Nullable ShardRow row) {
+  DeadLetter letter(
+      String record, byte[] encoded, String reason, DeadLetter.@Nullable ShardRow row) {
     if (!keepsDeadLetters) {
       throw new RefusedException(
           (isTable ? "the table" : "the destination")

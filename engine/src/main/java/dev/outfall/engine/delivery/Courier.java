@@ -256,15 +256,18 @@ public final class Courier implements AutoCloseable {
       if (!manifest.schema().equals(planned.columns())) {
         sink.prepare(parcel.flow());
       }
-      Map<Integer, Receipt> written = send(new BatchDelivery(parcel, run, Map.copyOf(destination)), sink);
+      Map<Integer, Receipt> written =
+          send(new BatchDelivery(parcel, run, Map.copyOf(destination)), sink);
       if (exactlyOnce) {
         written.forEach((lane, receipt) -> destination.merge(lane, receipt, Receipts::later));
-destination.forEach((lane, receipt) -> {
-  if (receipt.generation() == manifest.generation() && receipt.batch() < manifest.batch()) {
-    receipts.put(lane, receipt);
-  }
-});
-receipts.putAll(written);
+        destination.forEach(
+            (lane, receipt) -> {
+              if (receipt.generation() == manifest.generation()
+                  && receipt.batch() < manifest.batch()) {
+                receipts.put(lane, receipt);
+              }
+            });
+        receipts.putAll(written);
       }
     }
     keeper.written();
@@ -274,20 +277,26 @@ receipts.putAll(written);
   }
 
   private Map<Integer, Receipt> send(BatchDelivery delivery, Sink sink) throws Exception {
-  Manifest manifest = delivery.parcel().manifest();
-  if (planned.factory().mode() == Mode.UPSERT || !manifest.is(Amendment.Purpose.REPAIR) || manifest.shards().stream().allMatch(shard -> shard.file().deletes() == 0)) {
-    return delivery.deliver(sink);
+    Manifest manifest = delivery.parcel().manifest();
+    if (planned.factory().mode() == Mode.UPSERT
+        || !manifest.is(Amendment.Purpose.REPAIR)
+        || manifest.shards().stream().allMatch(shard -> shard.file().deletes() == 0)) {
+      return delivery.deliver(sink);
+    }
+    if (!(sink instanceof Retracting able)) {
+      throw new RefusedException(
+          "a repair that removes rows is pending, and the "
+              + planned.factory().connector()
+              + " connector cannot remove any",
+          "run once with the connector that it had");
+    }
+    try (Sink retracting = able.retracting()) {
+      retracting.prepare(delivery.parcel().flow());
+      return delivery.deliver(retracting);
+    }
   }
-  if (!(sink instanceof Retracting able)) {
-    throw new RefusedException("a repair that removes rows is pending, and the " + planned.factory().connector() + " connector cannot remove any", "run once with the connector that it had");
-  }
-  try (Sink retracting = able.retracting()) {
-    retracting.prepare(delivery.parcel().flow());
-    return delivery.deliver(retracting);
-  }
-}
 
-private Sink sink(StructType columns) {
+  private Sink sink(StructType columns) {
     return sinks.computeIfAbsent(columns, planned.factory()::create);
   }
 

@@ -51,7 +51,11 @@ public record LiveDelivery(
    */
   public Result send(EncodedRows encoded, Supplier<String> record) {
     int lane = TaskContext.getPartitionId() % sink.terms().lanes();
-    try (DeadLetters letters = new DeadLetters.Drafts(drafts, LetterFile.Heading.ofRows(LetterFile.Stage.SINK, columns, receipt.batch())).start();
+    try (DeadLetters letters =
+            new DeadLetters.Drafts(
+                    drafts,
+                    LetterFile.Heading.ofRows(LetterFile.Stage.SINK, columns, receipt.batch()))
+                .start();
         ShardTransaction transaction = sink.begin(flow, lane)) {
       Passing rows = new Passing(encoded, record, letters);
       transaction.write(rows);

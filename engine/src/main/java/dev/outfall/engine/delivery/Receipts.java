@@ -57,12 +57,21 @@ public final class Receipts {
     Terms terms = sink.terms();
     Cursor cursor = outbox.cursor();
     if (hasMoved(cursor, terms, found)) {
-  String choice = "--on-change " + sink.factory().name() + "=";
-  throw new RefusedException(
-      "it has delivered " + cursor.committed() + " rows to " + cursor.target() + ", but now points at " + terms.target(),
-      "point it back; or run with " + choice + "backfill to fill the new target from the beginning, or with " + choice + "continue to give it only what comes next");
-}
-// A sink that has turned its transactions off no longer looks at the receipts that it had.
+      String choice = "--on-change " + sink.factory().name() + "=";
+      throw new RefusedException(
+          "it has delivered "
+              + cursor.committed()
+              + " rows to "
+              + cursor.target()
+              + ", but now points at "
+              + terms.target(),
+          "point it back; or run with "
+              + choice
+              + "backfill to fill the new target from the beginning, or with "
+              + choice
+              + "continue to give it only what comes next");
+    }
+    // A sink that has turned its transactions off no longer looks at the receipts that it had.
     if (terms.guarantee() == Guarantee.AT_LEAST_ONCE) {
       return;
     }
@@ -70,7 +79,8 @@ public final class Receipts {
     for (Map.Entry<Integer, Receipt> lane : found.entrySet()) {
       Receipt receipt = lane.getValue();
       Receipt expected = cursor.receipts().get(lane.getKey());
-      if (receipt.equals(expected) || isOwnAndNewer(outbox, receipt, expected, sink.commitsWholeBatches())) {
+      if (receipt.equals(expected)
+          || isOwnAndNewer(outbox, receipt, expected, sink.commitsWholeBatches())) {
         continue;
       }
       if (outbox.last().filter(last -> last.generation() == receipt.generation()).isEmpty()) {
@@ -102,17 +112,20 @@ public final class Receipts {
   }
 
   /** The same receipts at a new address are the same destination, such as a promoted replica. */
-public static boolean hasMoved(Cursor cursor, Terms terms, Map<Integer, Receipt> found) {
-  return cursor.isForOtherThan(terms.target())
-      && (cursor.receipts().isEmpty()
-          || cursor.receipts().entrySet().stream().anyMatch(lane -> !reaches(found.get(lane.getKey()), lane.getValue())));
-}
+  public static boolean hasMoved(Cursor cursor, Terms terms, Map<Integer, Receipt> found) {
+    return cursor.isForOtherThan(terms.target())
+        && (cursor.receipts().isEmpty()
+            || cursor.receipts().entrySet().stream()
+                .anyMatch(lane -> !reaches(found.get(lane.getKey()), lane.getValue())));
+  }
 
-private static boolean reaches(@Nullable Receipt found, Receipt expected) {
-  return found != null && found.generation() == expected.generation() && ORDER.compare(found, expected) >= 0;
-}
+  private static boolean reaches(@Nullable Receipt found, Receipt expected) {
+    return found != null
+        && found.generation() == expected.generation()
+        && ORDER.compare(found, expected) >= 0;
+  }
 
-static String startAgain(SinkFactory sink) {
+  static String startAgain(SinkFactory sink) {
     return "to start again with only the input that the sources still have, run with --full-refresh"
         + " "
         + sink.name()
@@ -120,8 +133,11 @@ static String startAgain(SinkFactory sink) {
   }
 
   /** Its batch is pending, or was finished while the sink had its transactions turned off. */
-private static boolean isOwnAndNewer(Outbox outbox, Receipt receipt, @Nullable Receipt expected, boolean wholeBatch) throws IOException {
-  Optional<Manifest> manifest = reaches(expected, receipt) ? Optional.empty() : outbox.retained(receipt.batch());
+  private static boolean isOwnAndNewer(
+      Outbox outbox, Receipt receipt, @Nullable Receipt expected, boolean wholeBatch)
+      throws IOException {
+    Optional<Manifest> manifest =
+        reaches(expected, receipt) ? Optional.empty() : outbox.retained(receipt.batch());
     return manifest.isPresent()
         && (wholeBatch || receipt.shard() < manifest.get().shards().size())
         && of(outbox.folder(), manifest.get(), receipt.shard(), wholeBatch).equals(receipt);

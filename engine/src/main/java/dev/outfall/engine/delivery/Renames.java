@@ -17,10 +17,7 @@ public final class Renames {
 
   /** Notes that flows have left for good, once no flow is new enough to be one of them renamed. */
   public static void retire(Plan plan, List<FlowFolder> former) throws IOException {
-    List<FlowFolder> current =
-        plan.flows().stream()
-            .map(PlannedFlow::folder)
-            .toList();
+    List<FlowFolder> current = plan.flows().stream().map(PlannedFlow::folder).toList();
     for (FlowFolder flow : current) {
       flow.retired().delete();
     }
@@ -60,7 +57,9 @@ public final class Renames {
                 + "', and '"
                 + flow.name()
                 + "' would start from the beginning",
-            (sameSink ? "change the name back to '" : "add renamed_from = '") + oldName + "'; or, if these are other rows, keep both in the pipeline until the new one has"
+            (sameSink ? "change the name back to '" : "add renamed_from = '")
+                + oldName
+                + "'; or, if these are other rows, keep both in the pipeline until the new one has"
                 + " delivered; "
                 + Receipts.startAgain(factory));
       }

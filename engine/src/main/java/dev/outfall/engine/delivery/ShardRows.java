@@ -50,8 +50,14 @@ final class ShardRows implements Closeable {
     round =
         LetterFile.readShard(
             parcel.folder(), batch, shard.number(), row -> rejected.set((int) row.ordinal()));
-    LetterFile.Stage stage = parcel.manifest().is(Amendment.Purpose.REPAIR) ? LetterFile.Stage.REPAIR : LetterFile.Stage.SINK;
-draft = new DeadLetters.Drafts(files, LetterFile.Heading.ofRows(stage, columns, parcel.manifest().asOf())).start();
+    LetterFile.Stage stage =
+        parcel.manifest().is(Amendment.Purpose.REPAIR)
+            ? LetterFile.Stage.REPAIR
+            : LetterFile.Stage.SINK;
+    draft =
+        new DeadLetters.Drafts(
+                files, LetterFile.Heading.ofRows(stage, columns, parcel.manifest().asOf()))
+            .start();
   }
 
   long size() {
@@ -74,8 +80,10 @@ draft = new DeadLetters.Drafts(files, LetterFile.Heading.ofRows(stage, columns, 
     json = json == null ? new RowJson(columns) : json;
     hasher = hasher == null ? new RowHasher(columns) : hasher;
     byte[] encoded = reader.copy(ordinal);
-DeadLetter.ShardRow row = new DeadLetter.ShardRow(ordinal, hasher.hash(reader.row(ordinal)), ordinal < shard.file().deletes());
-draft.add(parcel.badRows().letter(json.of(encoded), encoded, reason, row));
+    DeadLetter.ShardRow row =
+        new DeadLetter.ShardRow(
+            ordinal, hasher.hash(reader.row(ordinal)), ordinal < shard.file().deletes());
+    draft.add(parcel.badRows().letter(json.of(encoded), encoded, reason, row));
     rejected.set((int) ordinal);
   }
 
@@ -85,7 +93,9 @@ draft.add(parcel.badRows().letter(json.of(encoded), encoded, reason, row));
         && !draft
             .file()
             .moveIfAbsent(
-                LetterFile.ofShard(parcel.folder(), parcel.manifest().batch(), shard.number(), round).location())) {
+                LetterFile.ofShard(
+                        parcel.folder(), parcel.manifest().batch(), shard.number(), round)
+                    .location())) {
       throw new OutageException("another attempt set rows of this shard aside first", null);
     }
   }

@@ -63,9 +63,13 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
           trace.toString());
     }
     if (cause(error, StackOverflowError.class).isPresent()) {
-  return new Failure(Kind.REFUSAL, "a query, or a pattern's match, is nested too deeply for Java's stack", "simplify it, or give Java more, for example with OUTFALL_JAVA_OPTS=-Xss16m", trace.toString());
-}
-Optional<Throwable> bug = causes(error).filter(Failure::isBug).findFirst();
+      return new Failure(
+          Kind.REFUSAL,
+          "a query, or a pattern's match, is nested too deeply for Java's stack",
+          "simplify it, or give Java more, for example with OUTFALL_JAVA_OPTS=-Xss16m",
+          trace.toString());
+    }
+    Optional<Throwable> bug = causes(error).filter(Failure::isBug).findFirst();
     return new Failure(
         bug.isPresent() ? Kind.BUG : Kind.OUTAGE,
         bug.map(Throwable::toString).orElseGet(() -> describe(error)),

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Drives one source's feed for one flow, and keeps count of what the batch in hand has read. */
 final class FeedInput implements StreamInput, FeedContext {
   private final Station station;
-private final @Nullable RecordRedrive redrive;
-private final PlannedFlow flow;
+  private final @Nullable RecordRedrive redrive;
+  private final PlannedFlow flow;
   private final int index;
   private final PlannedSource source;
   private final Outbox outbox;
@@ -38,9 +38,9 @@ private final PlannedFlow flow;
   private @Nullable Reports reports;
 
   /** With a redrive, it gives only that redrive's records. */
-FeedInput(Station station, int index, Pace pace, @Nullable RecordRedrive redrive) {
-  this.station = station;
-  this.redrive = redrive;
+  FeedInput(Station station, int index, Pace pace, @Nullable RecordRedrive redrive) {
+    this.station = station;
+    this.redrive = redrive;
     this.flow = station.flow();
     this.index = index;
     this.source = flow.inputs().get(index);
@@ -56,17 +56,20 @@ FeedInput(Station station, int index, Pace pace, @Nullable RecordRedrive redrive
     }
     boolean owed = pace.takeOwedBatch();
     String from = sealed().position();
-    Optional<Stretch> next = redrive != null ? letters(redrive.due(index), from) : ask(
-            open -> {
-              Optional<Stretch> stretch = choose(open, from);
-              OptionalLong lag = open.lagRows();
-              run.board()
-                  .lag(
-                      source.key(),
-                      flow.folder().id(run.pipeline()),
-                      lag.isEmpty() && stretch.isEmpty() ? OptionalLong.of(0) : lag);
-              return stretch;
-            });
+    Optional<Stretch> next =
+        redrive != null
+            ? letters(redrive.due(index), from)
+            : ask(
+                open -> {
+                  Optional<Stretch> stretch = choose(open, from);
+                  OptionalLong lag = open.lagRows();
+                  run.board()
+                      .lag(
+                          source.key(),
+                          flow.folder().id(run.pipeline()),
+                          lag.isEmpty() && stretch.isEmpty() ? OptionalLong.of(0) : lag);
+                  return stretch;
+                });
     chosen = next.orElse(owed ? new Stretch.Empty(from) : null);
     if (chosen == null) {
       pace.idle();
@@ -76,10 +79,12 @@ FeedInput(Station station, int index, Pace pace, @Nullable RecordRedrive redrive
   }
 
   private Optional<Stretch> letters(List<LetterFile> files, @Nullable String position) {
-  return files.isEmpty() ? Optional.empty() : Optional.of(new Stretch.Letters((Rereading) source.source(), files, position));
-}
+    return files.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Stretch.Letters((Rereading) source.source(), files, position));
+  }
 
-private Optional<Stretch> choose(Feed open, @Nullable String from) throws Exception {
+  private Optional<Stretch> choose(Feed open, @Nullable String from) throws Exception {
     if (!pace.isRealTime()) {
       return open.advance(from)
           .filter(to -> !to.equals(from))
@@ -99,7 +104,11 @@ private Optional<Stretch> choose(Feed open, @Nullable String from) throws Except
     }
     reports = new Reports(run.spark());
     SourceWatch watch =
-        new SourceWatch(source.name(), source.keepsDeadLetters() || redrive != null, station.recordDrafts(index, redrive != null ? redrive.asOf() : outbox.lastBatch() + 1), reports);
+        new SourceWatch(
+            source.name(),
+            source.keepsDeadLetters() || redrive != null,
+            station.recordDrafts(index, redrive != null ? redrive.asOf() : outbox.lastBatch() + 1),
+            reports);
     return ask(open -> requireNonNull(chosen).rows(run.spark(), source.columns(), watch));
   }
 
@@ -108,13 +117,19 @@ private Optional<Stretch> choose(Feed open, @Nullable String from) throws Except
     Manifest.Input last = sealed();
     String to = last.position();
     if (!pace.rebuildsState()) {
-  return SliceRows.empty(run.spark());
-}
-List<LetterFile> reread = last.letters().stream().map(name -> new LetterFile(flow.folder(), name)).toList();
-return ask(open ->
-    letters(reread, to)
-        .orElseGet(() -> to == null || to.equals(last.from()) ? new Stretch.Empty(to) : new Stretch.Between(open, last.from(), to))
-        .rows(run.spark(), source.columns(), SourceWatch.silent(source.name(), true)));
+      return SliceRows.empty(run.spark());
+    }
+    List<LetterFile> reread =
+        last.letters().stream().map(name -> new LetterFile(flow.folder(), name)).toList();
+    return ask(
+        open ->
+            letters(reread, to)
+                .orElseGet(
+                    () ->
+                        to == null || to.equals(last.from())
+                            ? new Stretch.Empty(to)
+                            : new Stretch.Between(open, last.from(), to))
+                .rows(run.spark(), source.columns(), SourceWatch.silent(source.name(), true)));
   }
 
   /**
@@ -131,11 +146,17 @@ return ask(open ->
     reports = null;
     Optional<String> end = ask(open -> Optional.ofNullable(stretch.end()));
     Manifest.Input after = counts.after(before, end.orElse(null), this::warn, deadLetters);
-if (stretch instanceof Stretch.Letters letters) {
-  // They were counted as read and as rejected when they first came.
-  return new Manifest.Input(after.source(), after.from(), after.position(), letters.files().stream().map(LetterFile::name).toList(), before.read(), after.rejected() - requireNonNull(redrive).size());
-}
-return after;
+    if (stretch instanceof Stretch.Letters letters) {
+      // They were counted as read and as rejected when they first came.
+      return new Manifest.Input(
+          after.source(),
+          after.from(),
+          after.position(),
+          letters.files().stream().map(LetterFile::name).toList(),
+          before.read(),
+          after.rejected() - requireNonNull(redrive).size());
+    }
+    return after;
   }
 
   private Manifest.Input sealed() {

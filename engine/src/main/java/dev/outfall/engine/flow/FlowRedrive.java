@@ -22,12 +22,16 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** Tries one flow's dead letters again. Each batch retires those that it holds, so it can be interrupted and begun anew. */
+/**
+ * Tries one flow's dead letters again. Each batch retires those that it holds, so it can be
+ * interrupted and begun anew.
+ */
 record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
   void run() throws Exception {
     List<LetterFile> records = due(LetterFile.Stage.SOURCE);
     if (!records.isEmpty() && station.flow().work() instanceof Work.Stream stream) {
-      new StreamQuery(station, sealer, stream, false).reread(new RecordRedrive(station, redrive, records));
+      new StreamQuery(station, sealer, stream, false)
+          .reread(new RecordRedrive(station, redrive, records));
     }
     Mode mode = station.flow().output().mode();
     if (mode == Mode.OVERWRITE) {
@@ -41,24 +45,39 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
   }
 
   private List<LetterFile> due(LetterFile.Stage... stages) throws IOException {
-    return LetterFile.at(redrive.due(station.flow().folder()), stages); }
+    return LetterFile.at(redrive.due(station.flow().folder()), stages);
+  }
 
   /** Takes whether they are rows that have yet to be made into change events. */
-  private void sendAgain(List<LetterFile> files, boolean becomeEvents) throws IOException, InterruptedException {
+  private void sendAgain(List<LetterFile> files, boolean becomeEvents)
+      throws IOException, InterruptedException {
     if (files.isEmpty() || !station.awaitDelivery()) {
       return;
     }
     PlannedSink sink = station.sink();
     Output output = station.flow().output();
-    Dataset<Row> letters = StoredRows.ofLetters(station.run().spark(), files, becomeEvents ? sink.rowColumns() : sink.columns());
+    Dataset<Row> letters =
+        StoredRows.ofLetters(
+            station.run().spark(), files, becomeEvents ? sink.rowColumns() : sink.columns());
     Dataset<Row> current = Superseded.leaveOut(station, letters).persist();
     try {
-      Column role = functions.when(functions.col(StoredRows.DELETE), Role.DELETE.value()).otherwise(Role.PUT.value());
-      Dataset<Row> rows = (output.mode() == Mode.UPSERT ? current.withColumn(Role.COLUMN, role) : current).drop(StoredRows.DELETE, StoredRows.AS_OF);
+      Column role =
+          functions
+              .when(functions.col(StoredRows.DELETE), Role.DELETE.value())
+              .otherwise(Role.PUT.value());
+      Dataset<Row> rows =
+          (output.mode() == Mode.UPSERT ? current.withColumn(Role.COLUMN, role) : current)
+              .drop(StoredRows.DELETE, StoredRows.AS_OF);
       boolean areEvents = output.mode() == Mode.DEBEZIUM && !becomeEvents;
       long count = current.count();
       seal(
-          (passed, batch) -> new ShardSealing(station).writeReady(becomeEvents ? KeyedChanges.events(passed, output.key(), Instant.now()) : passed, batch),
+          (passed, batch) ->
+              new ShardSealing(station)
+                  .writeReady(
+                      becomeEvents
+                          ? KeyedChanges.events(passed, output.key(), Instant.now())
+                          : passed,
+                      batch),
           rows,
           areEvents ? List.of() : sink.checks().stream().map(Check::lenient).toList(),
           files,
@@ -86,12 +105,31 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
         before.rejected());
   }
 
-  private void seal(BatchWriter writer, Dataset<Row> rows, List<Check> checks, List<LetterFile> retired, long committedBefore, long rejectedBefore) throws IOException {
+  private void seal(
+      BatchWriter writer,
+      Dataset<Row> rows,
+      List<Check> checks,
+      List<LetterFile> retired,
+      long committedBefore,
+      long rejectedBefore)
+      throws IOException {
     long batch = sealer.nextBatch();
     long tried = LetterFile.count(retired);
-    sealer.amend(writer, rows, checks, new Amendment(Amendment.Purpose.REDRIVE, batch, committedBefore, rejectedBefore, retired.stream().map(LetterFile::name).toList()));
-    redrive.sealed(station.flow().folder(), station.sink().factory().name(), batch, tried, tried - rejectedBefore);
+    sealer.amend(
+        writer,
+        rows,
+        checks,
+        new Amendment(
+            Amendment.Purpose.REDRIVE,
+            batch,
+            committedBefore,
+            rejectedBefore,
+            retired.stream().map(LetterFile::name).toList()));
+    redrive.sealed(
+        station.flow().folder(),
+        station.sink().factory().name(),
+        batch,
+        tried,
+        tried - rejectedBefore);
   }
-
-  
 }

@@ -119,10 +119,11 @@ public final class FlowRunner {
         readiness.catchesUp(flow)
             || flow.work() instanceof Work.Backfill
             || flow.work() instanceof Work.Snapshot;
-    Optional<Redrive> redrive = run.redrive().filter(request -> !request.due(flow.folder()).isEmpty());
-return (redrive.isEmpty() || attempt(new FlowRedrive(station, sealer, redrive.get())::run))
-    && (!hasFirstPass || station.isRealTime() || attempt(() -> work(false)))
-    && reachReaders();
+    Optional<Redrive> redrive =
+        run.redrive().filter(request -> !request.due(flow.folder()).isEmpty());
+    return (redrive.isEmpty() || attempt(new FlowRedrive(station, sealer, redrive.get())::run))
+        && (!hasFirstPass || station.isRealTime() || attempt(() -> work(false)))
+        && reachReaders();
   }
 
   private boolean reachReaders() throws InterruptedException {
@@ -141,10 +142,10 @@ return (redrive.isEmpty() || attempt(new FlowRedrive(station, sealer, redrive.ge
   private void work(boolean follows) throws Exception {
     if (flow.work() instanceof Work.Stream stream) {
       StreamQuery query = new StreamQuery(station, sealer, stream, follows);
-for (query.run(); query.isSpent(); query.run()) {
-  sealer.recover();
-  query = new StreamQuery(station, sealer, stream, follows);
-}
+      for (query.run(); query.isSpent(); query.run()) {
+        sealer.recover();
+        query = new StreamQuery(station, sealer, stream, follows);
+      }
     } else if (flow.work() instanceof Work.Changes changes) {
       new ChangeReading(station, sealer, changes).run(follows);
     } else if (flow.work() instanceof Work.Snapshot snapshot) {

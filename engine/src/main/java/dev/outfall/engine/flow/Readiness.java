@@ -19,13 +19,13 @@ public final class Readiness {
   private final Set<String> failed = ConcurrentHashMap.newKeySet();
 
   /** The tables and sinks whose dead letters a bounded run waits for, before it reads any. */
-private final Set<String> rejecting = ConcurrentHashMap.newKeySet();
+  private final Set<String> rejecting = ConcurrentHashMap.newKeySet();
 
-public Readiness(Plan plan, boolean continuous) {
-if (!continuous) {
-  plan.targets().forEach(target -> rejecting.add(target.factory().key()));
-  plan.fedByDeadLetters().forEach(flow -> rejecting.remove(flow.sink()));
-}
+  public Readiness(Plan plan, boolean continuous) {
+    if (!continuous) {
+      plan.targets().forEach(target -> rejecting.add(target.factory().key()));
+      plan.fedByDeadLetters().forEach(flow -> rejecting.remove(flow.sink()));
+    }
     plan.tables()
         .forEach(table -> table.writer().flows().forEach(flow -> awaited.add(flow.folder())));
     catchingUp =
@@ -70,13 +70,14 @@ if (!continuous) {
   }
 
   /** Hears that nothing more will be delivered to a table or sink. */
-public void finished(PlannedSink target) {
-  rejecting.remove(target.factory().key());
-}
+  public void finished(PlannedSink target) {
+    rejecting.remove(target.factory().key());
+  }
 
-boolean mayStart(PlannedFlow flow) {
-  List<String> upstream = flow.upstream();
-  return awaited.stream().noneMatch(other -> upstream.contains(other.sink())) && (rejecting.isEmpty() || !flow.readsDeadLetters());
+  boolean mayStart(PlannedFlow flow) {
+    List<String> upstream = flow.upstream();
+    return awaited.stream().noneMatch(other -> upstream.contains(other.sink()))
+        && (rejecting.isEmpty() || !flow.readsDeadLetters());
   }
 
   boolean cannotStart(PlannedFlow flow) {

@@ -16,7 +16,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** Puts the records that a flow's sources rejected through its query, and writes what comes of them. */
+/**
+ * Puts the records that a flow's sources rejected through its query, and writes what comes of them.
+ */
 final class RecordRedrive implements BatchWriter {
   /** The letters of one batch. */
   private record Group(int input, long asOf, List<LetterFile> files, long size) {}
@@ -33,23 +35,42 @@ final class RecordRedrive implements BatchWriter {
   RecordRedrive(Station station, Redrive redrive, List<LetterFile> files) throws IOException {
     this.station = station;
     this.redrive = redrive;
-    Map<LetterFile.Heading, List<LetterFile>> together = new TreeMap<>(Comparator.comparingLong(LetterFile.Heading::asOf).reversed().thenComparingInt(LetterFile.Heading::input));
+    Map<LetterFile.Heading, List<LetterFile>> together =
+        new TreeMap<>(
+            Comparator.comparingLong(LetterFile.Heading::asOf)
+                .reversed()
+                .thenComparingInt(LetterFile.Heading::input));
     for (LetterFile file : files) {
       LetterFile.Heading heading = file.heading();
-      together.computeIfAbsent(station.flow().keepsLastRows() ? heading : LetterFile.Heading.ofRecords(heading.input(), 0), unused -> new ArrayList<>()).add(file);
+      together
+          .computeIfAbsent(
+              station.flow().keepsLastRows()
+                  ? heading
+                  : LetterFile.Heading.ofRecords(heading.input(), 0),
+              unused -> new ArrayList<>())
+          .add(file);
     }
     for (Map.Entry<LetterFile.Heading, List<LetterFile>> group : together.entrySet()) {
-      groups.add(new Group(group.getKey().input(), group.getKey().asOf(), group.getValue(), LetterFile.count(group.getValue())));
+      groups.add(
+          new Group(
+              group.getKey().input(),
+              group.getKey().asOf(),
+              group.getValue(),
+              LetterFile.count(group.getValue())));
     }
   }
 
   /** Returns what an input reads in the next batch. */
   List<LetterFile> due(int input) {
-    return groups.isEmpty() || groups.getFirst().input() != input ? List.of() : groups.getFirst().files();
+    return groups.isEmpty() || groups.getFirst().input() != input
+        ? List.of()
+        : groups.getFirst().files();
   }
 
   long asOf() {
-    return station.flow().keepsLastRows() ? groups.getFirst().asOf() : station.outbox().lastBatch() + 1;
+    return station.flow().keepsLastRows()
+        ? groups.getFirst().asOf()
+        : station.outbox().lastBatch() + 1;
   }
 
   long size() {
@@ -57,7 +78,12 @@ final class RecordRedrive implements BatchWriter {
   }
 
   Amendment amendment() {
-    return new Amendment(Amendment.Purpose.REREAD, asOf(), 0, 0, groups.getFirst().files().stream().map(LetterFile::name).toList());
+    return new Amendment(
+        Amendment.Purpose.REREAD,
+        asOf(),
+        0,
+        0,
+        groups.getFirst().files().stream().map(LetterFile::name).toList());
   }
 
   @Override
@@ -67,15 +93,29 @@ final class RecordRedrive implements BatchWriter {
       return sealing.write(rows, batch);
     }
     station.requireDelivery();
-    return ShardSealing.holding(sealing.reduce(rows), held -> {
-      Written written = sealing.writeReady(Superseded.leaveOut(station, held.withColumn(StoredRows.AS_OF, functions.lit(asOf()))).drop(StoredRows.AS_OF), batch);
-      superseded = held.count() - written.shards().stream().mapToLong(shard -> shard.file().rows()).sum();
-      return written;
-    });
+    return ShardSealing.holding(
+        sealing.reduce(rows),
+        held -> {
+          Written written =
+              sealing.writeReady(
+                  Superseded.leaveOut(
+                          station, held.withColumn(StoredRows.AS_OF, functions.lit(asOf())))
+                      .drop(StoredRows.AS_OF),
+                  batch);
+          superseded =
+              held.count()
+                  - written.shards().stream().mapToLong(shard -> shard.file().rows()).sum();
+          return written;
+        });
   }
 
   void sealed() {
     Group group = groups.removeFirst();
-    redrive.sealed(station.flow().folder(), station.flow().inputs().get(group.input()).name(), station.outbox().lastBatch(), group.size(), superseded);
+    redrive.sealed(
+        station.flow().folder(),
+        station.flow().inputs().get(group.input()).name(),
+        station.outbox().lastBatch(),
+        group.size(),
+        superseded);
   }
 }

@@ -17,10 +17,16 @@ public final class RepairSealing {
   private RepairSealing() {}
 
   /** Takes rows in the sink's columns, whose last column may be their {@link Role}. */
-  public static void seal(RunContext run, PlannedSink sink, PlannedFlow flow, Dataset<Row> rows) throws IOException {
-    Station station = new Station(flow, sink, Outbox.open(flow.folder()), new Doorbell(), () -> true, run);
+  public static void seal(RunContext run, PlannedSink sink, PlannedFlow flow, Dataset<Row> rows)
+      throws IOException {
+    Station station =
+        new Station(flow, sink, Outbox.open(flow.folder()), new Doorbell(), () -> true, run);
     Sealer sealer = new Sealer(station);
     sealer.recover();
-    sealer.amend(new ShardSealing(station)::writeReady, rows, List.of(), Amendment.repair(sealer.nextBatch()));
+    sealer.amend(
+        new ShardSealing(station)::writeReady,
+        rows,
+        List.of(),
+        Amendment.repair(sealer.nextBatch()));
   }
 }

@@ -51,7 +51,8 @@ public final class Reports implements Serializable {
         deadLetters.accept(report.deadLetters());
       }
     }
-    return new Manifest.Input(before.source(), before.position(), position, List.of(), read, rejected);
+    return new Manifest.Input(
+        before.source(), before.position(), position, List.of(), read, rejected);
   }
 
   /** Returns one report for each part, however often Spark computed it. */

@@ -103,34 +103,53 @@ final class Sealer {
   }
 
   long nextBatch() {
-  return outbox.lastBatch() + 1;
-}
+    return outbox.lastBatch() + 1;
+  }
 
-/** Seals the next batch, whose last column may be each row's {@link Role}. */
-void seal(Dataset<Row> rows, Tracer tracer) throws IOException {
-  seal(new ShardSealing(station), rows, tracer, null);
-}
+  /** Seals the next batch, whose last column may be each row's {@link Role}. */
+  void seal(Dataset<Row> rows, Tracer tracer) throws IOException {
+    seal(new ShardSealing(station), rows, tracer, null);
+  }
 
-/**
- * Seals what the flow's query has computed.
- *
- * @param reread null unless it has read dead letters
- */
-void seal(BatchWriter writer, Dataset<Row> rows, Tracer tracer, @Nullable Amendment reread) throws IOException {
-  seal(writer, rows, station.sink().checks(), tracer, reread);
-}
+  /**
+   * Seals what the flow's query has computed.
+   *
+   * @param reread null unless it has read dead letters
+   */
+  void seal(BatchWriter writer, Dataset<Row> rows, Tracer tracer, @Nullable Amendment reread)
+      throws IOException {
+    seal(writer, rows, station.sink().checks(), tracer, reread);
+  }
 
-/** Seals rows that the query has computed before. The flow stays where it is in its inputs. */
-void amend(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Amendment amendment) throws IOException {
-  Manifest last = outbox.last().orElseThrow();
-  seal(writer, rows, checks, deadLetters -> new Origin(last.inputs(), last.tables(), last.refresh(), 0), amendment);
-}
+  /** Seals rows that the query has computed before. The flow stays where it is in its inputs. */
+  void amend(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Amendment amendment)
+      throws IOException {
+    Manifest last = outbox.last().orElseThrow();
+    seal(
+        writer,
+        rows,
+        checks,
+        deadLetters -> new Origin(last.inputs(), last.tables(), last.refresh(), 0),
+        amendment);
+  }
 
-private void seal(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Tracer tracer, @Nullable Amendment amendment) throws IOException {
-  reached(Step.BEFORE_SHARDS);
-  long batch = nextBatch();
-  Screening screening = new Screening(rows, checks, station.sink().factory().name(), flow.folder().shards(batch), amendment == null ? batch : amendment.asOf());
-  BatchWriter.Written written = writer.write(screening.passed(), batch);
+  private void seal(
+      BatchWriter writer,
+      Dataset<Row> rows,
+      List<Check> checks,
+      Tracer tracer,
+      @Nullable Amendment amendment)
+      throws IOException {
+    reached(Step.BEFORE_SHARDS);
+    long batch = nextBatch();
+    Screening screening =
+        new Screening(
+            rows,
+            checks,
+            station.sink().factory().name(),
+            flow.folder().shards(batch),
+            amendment == null ? batch : amendment.asOf());
+    BatchWriter.Written written = writer.write(screening.passed(), batch);
     storeInferredColumns();
     reached(Step.AFTER_SHARDS);
     List<String> deadLetters = new ArrayList<>(written.deadLetters());
@@ -172,21 +191,33 @@ private void seal(BatchWriter writer, Dataset<Row> rows, List<Check> checks, Tra
   }
 
   private Manifest manifest(
-      BatchWriter.Written written, Screening screening, Origin origin, List<String> deadLetters, @Nullable Amendment amendment) {
-  boolean isComputed = amendment == null || amendment.purpose() == Amendment.Purpose.REREAD;
+      BatchWriter.Written written,
+      Screening screening,
+      Origin origin,
+      List<String> deadLetters,
+      @Nullable Amendment amendment) {
+    boolean isComputed = amendment == null || amendment.purpose() == Amendment.Purpose.REREAD;
     List<ShardFile> files = written.shards().stream().map(Manifest.Shard::file).toList();
     Manifest.Sent unsealed = written.sent().plus(new Manifest.Sent(0, screening.dropped()));
     long rows =
         files.stream().mapToLong(ShardFile::rows).sum()
             + unsealed.committed()
             + unsealed.rejected();
-    long counted = amendment == null ? 0 : amendment.purpose() == Amendment.Purpose.REPAIR ? rows : amendment.committedBefore() + amendment.rejectedBefore();
-Optional<Manifest> before = outbox.last();
+    long counted =
+        amendment == null
+            ? 0
+            : amendment.purpose() == Amendment.Purpose.REPAIR
+                ? rows
+                : amendment.committedBefore() + amendment.rejectedBefore();
+    Optional<Manifest> before = outbox.last();
     List<Manifest.Checked> earlier = before.map(Manifest::expectations).orElse(List.of());
     return new Manifest(
         FlowRecord.randomId(),
         generation,
-        nextBatch(), outbox.lastQueryBatch() + (isComputed ? 1 : 0), amendment, Instant.now(),
+        nextBatch(),
+        outbox.lastQueryBatch() + (isComputed ? 1 : 0),
+        amendment,
+        Instant.now(),
         station.sink().columns().json(),
         flow.output().mode() == Mode.OVERWRITE,
         written.shards(),
@@ -194,16 +225,24 @@ Optional<Manifest> before = outbox.last();
         origin.inputs(),
         origin.tables(),
         origin.refresh(),
-        isComputed ? added(earlier, screening.counts()) : earlier, deadLetters,
+        isComputed ? added(earlier, screening.counts()) : earlier,
+        deadLetters,
         before.map(Manifest::totalRows).orElse(0L) + rows - counted,
         before.map(Manifest::totalBytes).orElse(0L)
             + files.stream().mapToLong(ShardFile::bytes).sum(),
         before.map(Manifest::totalLate).orElse(0L) + origin.late());
   }
 
-private static List<Manifest.Checked> added(List<Manifest.Checked> earlier, List<Manifest.Checked> later) {
-  return later.stream()
-      .map(now -> earlier.stream().filter(then -> then.name().equals(now.name())).findFirst().map(then -> then.plus(now)).orElse(now))
-      .toList();
-}
+  private static List<Manifest.Checked> added(
+      List<Manifest.Checked> earlier, List<Manifest.Checked> later) {
+    return later.stream()
+        .map(
+            now ->
+                earlier.stream()
+                    .filter(then -> then.name().equals(now.name()))
+                    .findFirst()
+                    .map(then -> then.plus(now))
+                    .orElse(now))
+        .toList();
+  }
 }

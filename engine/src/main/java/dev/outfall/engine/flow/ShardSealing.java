@@ -73,18 +73,19 @@ final class ShardSealing implements BatchWriter {
       return holding(reduce(rows), held -> sweep(held, batch));
     }
     if (isDealtOutByKey() && isInSourceOrder()) {
-  BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
-}
-return writeReady(reduce(rows), batch); }
+      BatchWriter.requireNoShuffle(rows, LOSES_ORDER);
+    }
+    return writeReady(reduce(rows), batch);
+  }
 
-private boolean isInSourceOrder() {
-  return flow.work() instanceof Work.Stream && flow.statefulOperators().isEmpty();
-}
+  private boolean isInSourceOrder() {
+    return flow.work() instanceof Work.Stream && flow.statefulOperators().isEmpty();
+  }
 
-/** An upsert has one row for each key, and so no order to keep. */
-private boolean isDealtOutByKey() {
-  return !sink.terms().orderedBy().isEmpty() && flow.output().mode() != Mode.UPSERT;
-}
+  /** An upsert has one row for each key, and so no order to keep. */
+  private boolean isDealtOutByKey() {
+    return !sink.terms().orderedBy().isEmpty() && flow.output().mode() != Mode.UPSERT;
+  }
 
   /** Keeps rows that are used twice from being computed twice. */
   static Written holding(Dataset<Row> rows, Function<Dataset<Row>, Written> use) {
@@ -108,7 +109,8 @@ private boolean isDealtOutByKey() {
         writeReady(
             withStaleKeys(
                 rows,
-                new SourceWatch(sink.factory().name(), true, station.recordDrafts(0, batch), reports)),
+                new SourceWatch(
+                    sink.factory().name(), true, station.recordDrafts(0, batch), reports)),
             batch);
     long unread =
         reports.after(Manifest.Input.unread(""), null, warning -> {}, draft -> {}).rejected();
@@ -148,7 +150,7 @@ private boolean isDealtOutByKey() {
   }
 
   /** Writes rows that are just as the sink takes them. */
-Written writeReady(Dataset<Row> rows, long batch) {
+  Written writeReady(Dataset<Row> rows, long batch) {
     Terms terms = sink.terms();
     List<String> order =
         Stream.concat(
@@ -157,7 +159,8 @@ Written writeReady(Dataset<Row> rows, long batch) {
             .toList();
     Dataset<Row> ready = order.isEmpty() ? rows : rows.sortWithinPartitions(Frames.columns(order));
     Location folder = flow.folder().shards(batch);
-    List<KeyedShardWriter.LaneFile> files = isDealtOutByKey() ? writeByKey(ready, folder) : writeInTurn(ready, folder);
+    List<KeyedShardWriter.LaneFile> files =
+        isDealtOutByKey() ? writeByKey(ready, folder) : writeInTurn(ready, folder);
     return new Written(
         IntStream.range(0, files.size())
             .mapToObj(i -> new Manifest.Shard(i, files.get(i).lane(), files.get(i).file()))
@@ -172,12 +175,12 @@ Written writeReady(Dataset<Row> rows, long batch) {
         Frames.map(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator())
             .collect();
     // A stream may bring several events of one key, and a repair may put a row in the place of one
-// that it removes. One lane keeps them in order.
-boolean needsOrder =
-    flow.output().mode() == Mode.DEBEZIUM
-        ? flow.work() instanceof Work.Stream && !flow.output().key().isEmpty()
-        : flow.output().mode() == Mode.APPEND && Role.isIn(rows.schema());
-int lanes = needsOrder ? 1 : sink.terms().lanes();
+    // that it removes. One lane keeps them in order.
+    boolean needsOrder =
+        flow.output().mode() == Mode.DEBEZIUM
+            ? flow.work() instanceof Work.Stream && !flow.output().key().isEmpty()
+            : flow.output().mode() == Mode.APPEND && Role.isIn(rows.schema());
+    int lanes = needsOrder ? 1 : sink.terms().lanes();
     return IntStream.range(0, files.size())
         .mapToObj(i -> new KeyedShardWriter.LaneFile(i % lanes, files.get(i)))
         .toList();
@@ -199,7 +202,7 @@ int lanes = needsOrder ? 1 : sink.terms().lanes();
   }
 
   /** Leaves one row for each key, if the flow needs that done. */
-Dataset<Row> reduce(Dataset<Row> rows) {
+  Dataset<Row> reduce(Dataset<Row> rows) {
     Reduction reduction =
         flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
     if (reduction == Reduction.NONE) {

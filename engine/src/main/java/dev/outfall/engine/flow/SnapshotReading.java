@@ -63,7 +63,11 @@ final class SnapshotReading implements FeedContext {
       if (to.isPresent()) {
         Reports reports = new Reports(spark);
         SourceWatch watch =
-            new SourceWatch(source.name(), source.keepsDeadLetters(), station.recordDrafts(0, sealer.nextBatch()), reports);
+            new SourceWatch(
+                source.name(),
+                source.keepsDeadLetters(),
+                station.recordDrafts(0, sealer.nextBatch()),
+                reports);
         Dataset<Row> rows =
             SliceRows.of(spark, ask(() -> feed.read(from, to.get())), source.columns(), watch)
                 .frame(spark, source.columns());

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a source's {@code on_error} in the tasks that read it, and reports their counts. */
 public record SourceWatch(
-    String source, boolean keepsDeadLetters, DeadLetters.@Nullable Drafts drafts, @Nullable Reports reports)
+    String source,
+    boolean keepsDeadLetters,
+    DeadLetters.@Nullable Drafts drafts,
+    @Nullable Reports reports)
     implements ReadObserver {
   private static final int MOST_WARNINGS = 20;
 
@@ -46,7 +49,13 @@ public record SourceWatch(
               .get()
               .add(
                   new DeadLetter(
-                      source, bad.reason(), bad.record(), bad.position(), Instant.now(), bad.context().orElse(null), null));
+                      source,
+                      bad.reason(),
+                      bad.record(),
+                      bad.position(),
+                      Instant.now(),
+                      bad.context().orElse(null),
+                      null));
         }
       }
 

@@ -93,11 +93,12 @@ public final class Station {
   }
 
   /** Returns where the records that an input rejects wait for the next batch's manifest. */
-DeadLetters.Drafts recordDrafts(int input, long asOf) {
-  return new DeadLetters.Drafts(flow.folder().shards(outbox.lastBatch() + 1), LetterFile.Heading.ofRecords(input, asOf));
-}
+  DeadLetters.Drafts recordDrafts(int input, long asOf) {
+    return new DeadLetters.Drafts(
+        flow.folder().shards(outbox.lastBatch() + 1), LetterFile.Heading.ofRecords(input, asOf));
+  }
 
-boolean isRealTime() {
+  boolean isRealTime() {
     return sink.factory().trigger().realTime();
   }
 
@@ -144,15 +145,16 @@ boolean isRealTime() {
   }
 
   /** Waits in the same way, in the middle of a batch, which is given up if the flow is stopped. */
-void requireDelivery() {
-  Failure.outside(() -> {
-    if (!awaitDelivery()) {
-      throw new InterruptedException("the flow was stopped");
-    }
-  });
-}
+  void requireDelivery() {
+    Failure.outside(
+        () -> {
+          if (!awaitDelivery()) {
+            throw new InterruptedException("the flow was stopped");
+          }
+        });
+  }
 
-/** Waits while the sink is too far behind, and returns false if the flow is stopped. */
+  /** Waits while the sink is too far behind, and returns false if the flow is stopped. */
   boolean awaitRoom(Backlog limit) throws InterruptedException {
     while (!doorbell.await(
         Duration.ofMinutes(1), () -> stopping || !outbox.backlog().reaches(limit))) {

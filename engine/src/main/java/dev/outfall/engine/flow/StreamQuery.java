@@ -38,14 +38,14 @@ final class StreamQuery implements StreamInput.Opener {
   private final RunContext run;
   private final Pace pace;
   private final LateRows late;
-private @Nullable RecordRedrive redrive;
+  private @Nullable RecordRedrive redrive;
   private final List<FeedInput> inputs = new ArrayList<>();
 
   /** The versions of the tables that the batch in hand is joined with. */
   private volatile Round lookups;
 
-/** The batch after which the query gives way to a new one, which opens the state anew. */
-private final long finalBatch;
+  /** The batch after which the query gives way to a new one, which opens the state anew. */
+  private final long finalBatch;
 
   StreamQuery(Station station, Sealer sealer, Work.Stream work, boolean follows)
       throws IOException {
@@ -56,17 +56,22 @@ private final long finalBatch;
     this.run = station.run();
     this.pace = new Pace(station, follows, sealer.owesReplay());
     this.late = new LateRows(run.spark());
-this.finalBatch = follows && !flow.statefulOperators().isEmpty() ? station.outbox().lastBatch() + Math.max(1, Integer.parseInt(run.spark().conf().get(EmbeddedSpark.REOPEN_STATE_AFTER))) : Long.MAX_VALUE;
+    this.finalBatch =
+        follows && !flow.statefulOperators().isEmpty()
+            ? station.outbox().lastBatch()
+                + Math.max(
+                    1, Integer.parseInt(run.spark().conf().get(EmbeddedSpark.REOPEN_STATE_AFTER)))
+            : Long.MAX_VALUE;
     this.lookups =
         new Round(pace.rebuildsState() ? station.outbox().last().orElseThrow().tables() : Map.of());
   }
 
   /** Tells whether the query has had its share of batches, so that another must go on. */
-boolean isSpent() {
-  return station.outbox().lastBatch() >= finalBatch && !station.isStopping();
-}
+  boolean isSpent() {
+    return station.outbox().lastBatch() >= finalBatch && !station.isStopping();
+  }
 
-/** Runs until the input ends, the flow is stopped or the query is spent. */
+  /** Runs until the input ends, the flow is stopped or the query is spent. */
   void run() throws Exception {
     if (!station.isRealTime()) {
       run(new ShardSealing(station));
@@ -83,12 +88,12 @@ boolean isSpent() {
   }
 
   /** Runs over a redrive's records, in place of new input. */
-void reread(RecordRedrive records) throws Exception {
-  redrive = records;
-  run(records);
-}
+  void reread(RecordRedrive records) throws Exception {
+    redrive = records;
+    run(records);
+  }
 
-private void run(BatchWriter writer)
+  private void run(BatchWriter writer)
       throws IOException, TimeoutException, StreamingQueryException {
     Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
     try (Closeable unused = StreamInputs.serve(run.spark(), this)) {
@@ -106,7 +111,9 @@ private void run(BatchWriter writer)
                   (VoidFunction2<Dataset<Row>, Long>) (rows, batch) -> seal(writer, rows, batch))
               .start();
       try {
-        while (!station.isStopping() && !isSpent() && !query.awaitTermination(STOP_CHECK.toMillis())) {
+        while (!station.isStopping()
+            && !isSpent()
+            && !query.awaitTermination(STOP_CHECK.toMillis())) {
           // Spark offers no way to wait for the query and for our own signal together.
         }
         pace.end();
@@ -140,12 +147,12 @@ private void run(BatchWriter writer)
     } else {
       late.startBatch();
       sealer.seal(writer, rows, this::origin, redrive == null ? null : redrive.amendment());
-if (redrive != null) {
-  redrive.sealed();
-}
-if (isSpent()) {
-  pace.end();
-}
+      if (redrive != null) {
+        redrive.sealed();
+      }
+      if (isSpent()) {
+        pace.end();
+      }
     }
     lookups = new Round();
   }

@@ -35,12 +35,18 @@ interface Stretch {
     }
   }
 
-/** The rows that a source's dead letters give now. The source stays where it is. */
-record Letters(Rereading source, List<LetterFile> files, @Nullable String end) implements Stretch {
-  @Override
-  public SliceRows rows(SparkSession spark, StructType columns, SourceWatch watch) throws Exception {
-    Rereading.Rereaders rereaders = source.rereaders(columns);
-    return SliceRows.of(spark, new Slice.Splits(files.stream().map(file -> new RereadSplit(file, rereaders)).toList()), columns, watch);
+  /** The rows that a source's dead letters give now. The source stays where it is. */
+  record Letters(Rereading source, List<LetterFile> files, @Nullable String end)
+      implements Stretch {
+    @Override
+    public SliceRows rows(SparkSession spark, StructType columns, SourceWatch watch)
+        throws Exception {
+      Rereading.Rereaders rereaders = source.rereaders(columns);
+      return SliceRows.of(
+          spark,
+          new Slice.Splits(files.stream().map(file -> new RereadSplit(file, rereaders)).toList()),
+          columns,
+          watch);
+    }
   }
-}
 }

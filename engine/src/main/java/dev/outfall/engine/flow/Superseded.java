@@ -37,11 +37,26 @@ final class Superseded {
       Output output = station.flow().output();
       Column key = functions.col(StoredRows.KEY);
       Column asOf = functions.col(StoredRows.AS_OF);
-      Dataset<Row> written = StoredRows.lastWrites(spark, ledger.get()).select(key.as("_outfall_written_key"), asOf.as("_outfall_written_as_of"));
-      return StoredRows.hashed(spark, rows.withColumn(ORDER, functions.monotonically_increasing_id()), station.sink().columns(), output.key(), output.mode() == Mode.DEBEZIUM)
-          .withColumn(RANK, functions.row_number().over(Window.partitionBy(key).orderBy(asOf.desc(), functions.col(ORDER).desc())))
+      Dataset<Row> written =
+          StoredRows.lastWrites(spark, ledger.get())
+              .select(key.as("_outfall_written_key"), asOf.as("_outfall_written_as_of"));
+      return StoredRows.hashed(
+              spark,
+              rows.withColumn(ORDER, functions.monotonically_increasing_id()),
+              station.sink().columns(),
+              output.key(),
+              output.mode() == Mode.DEBEZIUM)
+          .withColumn(
+              RANK,
+              functions
+                  .row_number()
+                  .over(Window.partitionBy(key).orderBy(asOf.desc(), functions.col(ORDER).desc())))
           .where(key.isNull().or(functions.col(RANK).equalTo(1)))
-          .join(written, key.equalTo(functions.col("_outfall_written_key")).and(asOf.leq(functions.col("_outfall_written_as_of"))), "left_anti")
+          .join(
+              written,
+              key.equalTo(functions.col("_outfall_written_key"))
+                  .and(asOf.leq(functions.col("_outfall_written_as_of"))),
+              "left_anti")
           .drop(ORDER, RANK, StoredRows.HASH, StoredRows.KEY);
     } catch (IOException e) {
       throw Failure.unchecked(e);

@@ -142,7 +142,7 @@ final class ViewRefresh {
   }
 
   private Optional<Column> isKept() {
-  return Check.keeps(station.sink().checks());
+    return Check.keeps(station.sink().checks());
   }
 
   private void seal(Dataset<Row> change, Inputs inputs, boolean incremental, String how)

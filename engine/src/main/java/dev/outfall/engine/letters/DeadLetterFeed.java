@@ -43,7 +43,10 @@ final class DeadLetterFeed implements Feed {
   /** By generation, a delivered batch up to which it has found every letter. */
   private final Map<Long, Long> searched = new HashMap<>();
 
-  /** The hashes of the sources' records that were passed on, since each flow of a source rejects the same ones. */
+  /**
+   * The hashes of the sources' records that were passed on, since each flow of a source rejects the
+   * same ones.
+   */
   private @Nullable Set<Long> seen;
 
   private long nextLook = System.nanoTime();
@@ -64,10 +67,14 @@ final class DeadLetterFeed implements Feed {
     for (Map.Entry<Long, FlowFolder> flow : flows().entrySet()) {
       long generation = flow.getKey();
       long delivered = Outbox.cursor(flow.getValue()).batch();
-      if (!leftOut.contains(flow.getValue()) && delivered > searched.getOrDefault(generation, -1L)) {
+      if (!leftOut.contains(flow.getValue())
+          && delivered > searched.getOrDefault(generation, -1L)) {
         List<Long> batches =
             between(flow.getValue(), position.getOrDefault(generation, -1L), delivered).stream()
-                .map(LetterFile::batch).distinct().limit(MOST_BATCHES).toList();
+                .map(LetterFile::batch)
+                .distinct()
+                .limit(MOST_BATCHES)
+                .toList();
         if (batches.isEmpty()) {
           searched.put(generation, delivered);
         } else {
@@ -75,7 +82,9 @@ final class DeadLetterFeed implements Feed {
         }
       }
     }
-    return position.equals(parse(from)) ? Optional.empty() : Optional.of(JSON.writeValueAsString(position));
+    return position.equals(parse(from))
+        ? Optional.empty()
+        : Optional.of(JSON.writeValueAsString(position));
   }
 
   @Override
@@ -108,10 +117,16 @@ final class DeadLetterFeed implements Feed {
   private static BitSet remember(LetterFile file, Set<Long> known) throws IOException {
     BitSet repeats = new BitSet();
     AtomicInteger number = new AtomicInteger();
-    file.open().drain(letter -> {
-      byte[] identity = String.join("\0", letter.origin(), letter.position(), letter.record()).getBytes(UTF_8);
-      repeats.set(number.getAndIncrement(), !known.add(UUID.nameUUIDFromBytes(identity).getLeastSignificantBits()));
-    });
+    file.open()
+        .drain(
+            letter -> {
+              byte[] identity =
+                  String.join("\0", letter.origin(), letter.position(), letter.record())
+                      .getBytes(UTF_8);
+              repeats.set(
+                  number.getAndIncrement(),
+                  !known.add(UUID.nameUUIDFromBytes(identity).getLeastSignificantBits()));
+            });
     return repeats;
   }
 
@@ -120,16 +135,28 @@ final class DeadLetterFeed implements Feed {
     Map<Long, Long> last = parse(to);
     List<LetterFile> files = new ArrayList<>();
     for (Map.Entry<Long, FlowFolder> flow : flows().entrySet()) {
-      files.addAll(between(flow.getValue(), first.getOrDefault(flow.getKey(), -1L), last.getOrDefault(flow.getKey(), -1L)));
+      files.addAll(
+          between(
+              flow.getValue(),
+              first.getOrDefault(flow.getKey(), -1L),
+              last.getOrDefault(flow.getKey(), -1L)));
     }
     return files;
   }
 
-  private static List<LetterFile> between(FlowFolder flow, long after, long upTo) throws IOException {
-    return after >= upTo ? List.of() : LetterFile.all(flow).stream().filter(file -> file.batch() > after && file.batch() <= upTo).toList();
+  private static List<LetterFile> between(FlowFolder flow, long after, long upTo)
+      throws IOException {
+    return after >= upTo
+        ? List.of()
+        : LetterFile.all(flow).stream()
+            .filter(file -> file.batch() > after && file.batch() <= upTo)
+            .toList();
   }
 
-  /** Returns, by generation, the flows that have letters and have delivered a batch, which fixes their generation. */
+  /**
+   * Returns, by generation, the flows that have letters and have delivered a batch, which fixes
+   * their generation.
+   */
   private Map<Long, FlowFolder> flows() throws IOException {
     Map<Long, FlowFolder> flows = new LinkedHashMap<>();
     for (FlowFolder flow : storage.flows()) {
@@ -141,6 +168,8 @@ final class DeadLetterFeed implements Feed {
   }
 
   private static Map<Long, Long> parse(@Nullable String position) throws IOException {
-    return position == null ? new TreeMap<>() : JSON.readValue(position, new TypeReference<TreeMap<Long, Long>>() {});
+    return position == null
+        ? new TreeMap<>()
+        : JSON.readValue(position, new TypeReference<TreeMap<Long, Long>>() {});
   }
 }

@@ -17,7 +17,10 @@ public final class DeadLetterSource implements Source {
     this.storage = storage;
   }
 
-  /** Names the flows that it feeds, whose own letters would go round for ever. The planner knows them last. */
+  /**
+   * Names the flows that it feeds, whose own letters would go round for ever. The planner knows
+   * them last.
+   */
   public void leaveOut(Set<FlowFolder> flows) {
     leftOut = flows;
   }

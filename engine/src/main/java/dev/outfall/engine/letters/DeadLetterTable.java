@@ -28,22 +28,33 @@ import org.apache.spark.sql.types.StructType;
 /** The {@code dead_letters} table: every flow's letters, read from the storage. */
 public final class DeadLetterTable {
   public static final StructType COLUMNS =
-      StructType.fromDDL("origin STRING, reason STRING, record STRING, position STRING, rejected_at TIMESTAMP");
+      StructType.fromDDL(
+          "origin STRING, reason STRING, record STRING, position STRING, rejected_at TIMESTAMP");
 
   private DeadLetterTable() {}
 
   public static Dataset<Row> read(Workspace workspace) {
     List<Split> files = new ArrayList<>();
-    Failure.outside(() -> {
-      for (FlowFolder flow : workspace.storage().flows()) {
-        LetterFile.standing(flow).forEach(file -> files.add(new Rows(file, new BitSet())));
-      }
-    });
+    Failure.outside(
+        () -> {
+          for (FlowFolder flow : workspace.storage().flows()) {
+            LetterFile.standing(flow).forEach(file -> files.add(new Rows(file, new BitSet())));
+          }
+        });
     SparkSession spark = workspace.spark();
-    Dataset<Row> letters = SliceRows.of(spark, new Slice.Splits(files), COLUMNS, SourceWatch.silent(Declarations.DEAD_LETTERS, false)).frame(spark, COLUMNS);
+    Dataset<Row> letters =
+        SliceRows.of(
+                spark,
+                new Slice.Splits(files),
+                COLUMNS,
+                SourceWatch.silent(Declarations.DEAD_LETTERS, false))
+            .frame(spark, COLUMNS);
     // Each flow of a source rejects the same record. A sink's equal rows are each a letter.
     return letters
-        .selectExpr("*", "row_number() OVER (PARTITION BY origin, position, record ORDER BY rejected_at) AS sighting")
+        .selectExpr(
+            "*",
+            "row_number() OVER (PARTITION BY origin, position, record ORDER BY rejected_at) AS"
+                + " sighting")
         .where("position IS NULL OR sighting = 1")
         .select("origin", "reason", "record", "position", "rejected_at")
         .orderBy("rejected_at", "position");

@@ -24,13 +24,18 @@ record Obstacles(Plan plan, PlannedFlow flow) {
   Optional<String> to(LetterFile.Heading letters) throws IOException {
     boolean areRecords = letters.stage() == LetterFile.Stage.SOURCE;
     if (flow.work() instanceof Work.Refresh || flow.work() instanceof Work.Snapshot) {
-      return Optional.of("they belong to a view or snapshot, which takes such rows by itself once it is mended");
+      return Optional.of(
+          "they belong to a view or snapshot, which takes such rows by itself once it is mended");
     }
     Cursor cursor = Outbox.cursor(flow.folder());
     if (flow.output().mode() == Mode.UPSERT && cursor.unsealed() > 0) {
-      return Optional.of("rows went out in real time, so which keys have changed since is not known");
+      return Optional.of(
+          "rows went out in real time, so which keys have changed since is not known");
     }
-    Optional<String> own = areRecords ? toRecords(flow.inputs().get(letters.input())) : toRows(letters.stage(), cursor);
+    Optional<String> own =
+        areRecords
+            ? toRecords(flow.inputs().get(letters.input()))
+            : toRows(letters.stage(), cursor);
     return own.or(this::downstream);
   }
 
@@ -39,7 +44,8 @@ record Obstacles(Plan plan, PlannedFlow flow) {
       return Optional.of("the source cannot decode a record again" + refresh(flow));
     }
     if (cdc().filter(AutoCdc::inOrder).isPresent()) {
-      return Optional.of("the change that is read last wins, so an old one would undo newer ones" + refresh(flow));
+      return Optional.of(
+          "the change that is read last wins, so an old one would undo newer ones" + refresh(flow));
     }
     return deadline(flow);
   }
@@ -48,7 +54,8 @@ record Obstacles(Plan plan, PlannedFlow flow) {
     if (cdc().isPresent()) {
       return Optional.of("a change with no key or no sequence has no place in the table");
     }
-    return flow.output().mode() == Mode.OVERWRITE && (stage == LetterFile.Stage.EXPECTATION || cursor.firstStanding() > cursor.batch())
+    return flow.output().mode() == Mode.OVERWRITE
+            && (stage == LetterFile.Stage.EXPECTATION || cursor.firstStanding() > cursor.batch())
         ? Optional.of("the next result has them, if they pass then")
         : Optional.empty();
   }
@@ -59,9 +66,13 @@ record Obstacles(Plan plan, PlannedFlow flow) {
     for (PlannedFlow reader : plan.flows()) {
       if (reader.streamedTables().stream().map(PipelineTable::name).anyMatch(tables::contains)) {
         tables.add(reader.folder().sink());
-        Optional<String> obstacle = reader.keepsLastRows()
-            ? Optional.of(reader.subject() + " keeps each key's last row, so an old one would replace a newer one" + refresh(flow))
-            : deadline(reader);
+        Optional<String> obstacle =
+            reader.keepsLastRows()
+                ? Optional.of(
+                    reader.subject()
+                        + " keeps each key's last row, so an old one would replace a newer one"
+                        + refresh(flow))
+                : deadline(reader);
         if (obstacle.isPresent()) {
           return obstacle;
         }
@@ -71,8 +82,11 @@ record Obstacles(Plan plan, PlannedFlow flow) {
   }
 
   private Optional<String> deadline(PlannedFlow reader) {
-    return reader.work() instanceof Work.Stream stream && reader.output().outputMode() != OutputMode.COMPLETE && new QueryShape(stream.query()).hasDeadline()
-        ? Optional.of(reader.subject() + " would leave them out as behind its watermark" + refresh(flow))
+    return reader.work() instanceof Work.Stream stream
+            && reader.output().outputMode() != OutputMode.COMPLETE
+            && new QueryShape(stream.query()).hasDeadline()
+        ? Optional.of(
+            reader.subject() + " would leave them out as behind its watermark" + refresh(flow))
         : Optional.empty();
   }
 

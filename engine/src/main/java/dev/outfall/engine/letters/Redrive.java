@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** A request to try dead letters again, and what has come of it. Any thread may use it. */
 public final class Redrive {
   /**
-   * What became of the letters that one source, table or sink rejected on their way into one target.
+   * What became of the letters that one source, table or sink rejected on their way into one
+   * target.
    *
    * @param passed those that got through
    * @param rejected those that are dead letters again
@@ -35,13 +36,30 @@ public final class Redrive {
    * @param pending those in a batch that has yet to be delivered
    * @param skipped those that were left as they are, for the reason
    */
-  public record Result(String origin, String target, long passed, long rejected, long superseded, long pending, long skipped, @Nullable String reason) {
+  public record Result(
+      String origin,
+      String target,
+      long passed,
+      long rejected,
+      long superseded,
+      long pending,
+      long skipped,
+      @Nullable String reason) {
     private Result plus(Result other) {
-      return new Result(origin, target, passed + other.passed, rejected + other.rejected, superseded + other.superseded, pending + other.pending, skipped + other.skipped, reason != null ? reason : other.reason);
+      return new Result(
+          origin,
+          target,
+          passed + other.passed,
+          rejected + other.rejected,
+          superseded + other.superseded,
+          pending + other.pending,
+          skipped + other.skipped,
+          reason != null ? reason : other.reason);
     }
   }
 
-  private record Batch(FlowFolder flow, String origin, long number, long letters, long superseded) {}
+  private record Batch(
+      FlowFolder flow, String origin, long number, long letters, long superseded) {}
 
   private final Optional<String> origin;
   private final Map<FlowFolder, List<LetterFile>> due = new HashMap<>();
@@ -63,19 +81,36 @@ public final class Redrive {
     hasChosen = true;
     checkOrigin(plan);
     for (FlowFolder folder : storage.flows()) {
-      Optional<PlannedFlow> flow = plan.flows().stream().filter(planned -> planned.folder().equals(folder)).findFirst();
-      String target = plan.targets().stream().map(PlannedSink::factory).filter(factory -> factory.key().equals(folder.sink())).map(SinkFactory::name).findFirst().orElse(Hidden.owner(folder.sink()));
+      Optional<PlannedFlow> flow =
+          plan.flows().stream().filter(planned -> planned.folder().equals(folder)).findFirst();
+      String target =
+          plan.targets().stream()
+              .map(PlannedSink::factory)
+              .filter(factory -> factory.key().equals(folder.sink()))
+              .map(SinkFactory::name)
+              .findFirst()
+              .orElse(Hidden.owner(folder.sink()));
       targets.put(folder, target);
-      List<Manifest.Input> inputs = Outbox.open(folder).last().map(Manifest::inputs).orElse(List.of());
+      List<Manifest.Input> inputs =
+          Outbox.open(folder).last().map(Manifest::inputs).orElse(List.of());
       for (LetterFile file : LetterFile.standing(folder)) {
         LetterFile.Heading heading = file.heading();
-        String from = heading.stage() == LetterFile.Stage.SOURCE ? inputs.get(heading.input()).source() : target;
-        if (heading.stage() == LetterFile.Stage.REPAIR || origin.filter(name -> !name.equalsIgnoreCase(from)).isPresent()) {
+        String from =
+            heading.stage() == LetterFile.Stage.SOURCE
+                ? inputs.get(heading.input()).source()
+                : target;
+        if (heading.stage() == LetterFile.Stage.REPAIR
+            || origin.filter(name -> !name.equalsIgnoreCase(from)).isPresent()) {
           continue;
         }
-        Optional<String> obstacle = flow.isEmpty() ? Optional.of("their flow has left the pipeline") : new Obstacles(plan, flow.get()).to(heading);
+        Optional<String> obstacle =
+            flow.isEmpty()
+                ? Optional.of("their flow has left the pipeline")
+                : new Obstacles(plan, flow.get()).to(heading);
         if (obstacle.isPresent()) {
-          skipped.add(new Result(from, target, 0, 0, 0, 0, LetterFile.count(List.of(file)), obstacle.get()));
+          skipped.add(
+              new Result(
+                  from, target, 0, 0, 0, 0, LetterFile.count(List.of(file)), obstacle.get()));
         } else {
           due.computeIfAbsent(folder, unused -> new ArrayList<>()).add(file);
         }
@@ -85,7 +120,9 @@ public final class Redrive {
 
   private void checkOrigin(Plan plan) {
     if (origin.isPresent() && !plan.names().contains(origin.get().toLowerCase(Locale.ROOT))) {
-      throw new RefusedException("cannot redrive '" + origin.get() + "', which is no source, table or sink", Spelling.hint(origin.get(), plan.names()));
+      throw new RefusedException(
+          "cannot redrive '" + origin.get() + "', which is no source, table or sink",
+          Spelling.hint(origin.get(), plan.names()));
     }
   }
 
@@ -94,7 +131,8 @@ public final class Redrive {
   }
 
   /** Hears that a batch has retired some letters. */
-  public synchronized void sealed(FlowFolder flow, String from, long batch, long letters, long superseded) {
+  public synchronized void sealed(
+      FlowFolder flow, String from, long batch, long letters, long superseded) {
     batches.add(new Batch(flow, from, batch, letters, superseded));
   }
 
@@ -102,10 +140,23 @@ public final class Redrive {
   public synchronized List<Result> results() throws IOException {
     List<Result> parts = new ArrayList<>();
     for (Batch batch : batches) {
-      long rejected = LetterFile.count(LetterFile.all(batch.flow()).stream().filter(file -> file.batch() == batch.number()).toList());
+      long rejected =
+          LetterFile.count(
+              LetterFile.all(batch.flow()).stream()
+                  .filter(file -> file.batch() == batch.number())
+                  .toList());
       long rest = Math.max(0, batch.letters() - batch.superseded() - rejected);
       boolean isDelivered = Outbox.cursor(batch.flow()).batch() >= batch.number();
-      parts.add(new Result(batch.origin(), requireNonNull(targets.get(batch.flow())), isDelivered ? rest : 0, rejected, batch.superseded(), isDelivered ? 0 : rest, 0, null));
+      parts.add(
+          new Result(
+              batch.origin(),
+              requireNonNull(targets.get(batch.flow())),
+              isDelivered ? rest : 0,
+              rejected,
+              batch.superseded(),
+              isDelivered ? 0 : rest,
+              0,
+              null));
     }
     parts.addAll(skipped);
     Map<String, Result> sums = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

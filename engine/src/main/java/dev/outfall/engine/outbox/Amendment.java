@@ -11,7 +11,9 @@ import java.util.List;
  * @param rejectedBefore how many have been counted as rejected by its sink or its expectations
  * @param retires the names of the files whose dead letters it tries again
  */
-public record Amendment(Purpose purpose, long asOf, long committedBefore, long rejectedBefore, List<String> retires) implements Serializable {
+public record Amendment(
+    Purpose purpose, long asOf, long committedBefore, long rejectedBefore, List<String> retires)
+    implements Serializable {
   /** Why there is such a batch. */
   public enum Purpose {
     /** The flow's query has read a source's dead letters. */

@@ -29,13 +29,23 @@ public record DeadLetter(
   public record ShardRow(long ordinal, long hash, boolean delete) {}
 
   /** Returns the letter of a row that is in binary form. */
-  public static DeadLetter ofRow(String origin, String reason, String json, byte[] encoded, @Nullable ShardRow row) {
-    return new DeadLetter(origin, reason, json, null, Instant.now(), Base64.getEncoder().encodeToString(encoded), row);
+  public static DeadLetter ofRow(
+      String origin, String reason, String json, byte[] encoded, @Nullable ShardRow row) {
+    return new DeadLetter(
+        origin,
+        reason,
+        json,
+        null,
+        Instant.now(),
+        Base64.getEncoder().encodeToString(encoded),
+        row);
   }
 
   /** Shortens a row for a message. */
   public static String quote(String record) {
-    return record.length() > LONGEST_QUOTED_ROW ? record.substring(0, LONGEST_QUOTED_ROW) + "..." : record;
+    return record.length() > LONGEST_QUOTED_ROW
+        ? record.substring(0, LONGEST_QUOTED_ROW) + "..."
+        : record;
   }
 
   /** Returns what {@link #ofRow} was given. */

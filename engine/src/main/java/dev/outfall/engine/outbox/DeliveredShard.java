@@ -11,10 +11,20 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A shard whose dead letters are final. */
-public record DeliveredShard(FlowFolder folder, long batch, long asOf, int number, ShardFile file, String columns) implements Serializable {
+public record DeliveredShard(
+    FlowFolder folder, long batch, long asOf, int number, ShardFile file, String columns)
+    implements Serializable {
   static List<DeliveredShard> of(FlowFolder folder, Manifest manifest) {
     return manifest.shards().stream()
-        .map(shard -> new DeliveredShard(folder, manifest.batch(), manifest.asOf(), shard.number(), shard.file(), manifest.columns()))
+        .map(
+            shard ->
+                new DeliveredShard(
+                    folder,
+                    manifest.batch(),
+                    manifest.asOf(),
+                    shard.number(),
+                    shard.file(),
+                    manifest.columns()))
         .toList();
   }
 
@@ -50,7 +60,9 @@ public record DeliveredShard(FlowFolder folder, long batch, long asOf, int numbe
       @Override
       public @Nullable StoredRow next() throws IOException {
         ordinal = skipped.nextClearBit(ordinal + 1);
-        return ordinal < file.rows() ? new StoredRow(reader.copy(ordinal), ordinal < file.deletes(), asOf) : null;
+        return ordinal < file.rows()
+            ? new StoredRow(reader.copy(ordinal), ordinal < file.deletes(), asOf)
+            : null;
       }
 
       @Override

@@ -11,7 +11,7 @@ public final class KeyColumns {
   private final List<String> names;
   private final boolean inEvents;
   private final int[] positions;
-private final RowHasher hasher;
+  private final RowHasher hasher;
 
   /**
    * Finds the columns.
@@ -22,8 +22,8 @@ private final RowHasher hasher;
     this.names = names;
     this.inEvents = inEvents;
     StructType keyed = inEvents ? ChangeEvents.rowType(columns) : columns;
-this.positions = names.stream().mapToInt(keyed::fieldIndex).toArray();
-this.hasher = new RowHasher(keyed, names);
+    this.positions = names.stream().mapToInt(keyed::fieldIndex).toArray();
+    this.hasher = new RowHasher(keyed, names);
   }
 
   /** Returns the name of one that is null in a row, or null if the key is whole. */
@@ -37,7 +37,7 @@ this.hasher = new RowHasher(keyed, names);
     return null;
   }
 
-public long hash(Values row) {
-  return hasher.hash(inEvents ? ChangeEvents.row(row) : row);
-}
+  public long hash(Values row) {
+    return hasher.hash(inEvents ? ChangeEvents.row(row) : row);
+  }
 }

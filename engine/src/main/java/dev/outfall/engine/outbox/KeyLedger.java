@@ -38,8 +38,14 @@ public final class KeyLedger {
 
   /** Returns a flow's ledger, if a row of it takes the place of an earlier one with its key. */
   public static Optional<KeyLedger> of(Outbox outbox) throws IOException {
-    return outbox.folder().record()
-        .filter(flow -> flow.output().mode() == Mode.UPSERT || (flow.output().mode() == Mode.DEBEZIUM && flow.kind().equals(FlowRecord.CHANGES)))
+    return outbox
+        .folder()
+        .record()
+        .filter(
+            flow ->
+                flow.output().mode() == Mode.UPSERT
+                    || (flow.output().mode() == Mode.DEBEZIUM
+                        && flow.kind().equals(FlowRecord.CHANGES)))
         .map(flow -> new KeyLedger(outbox, flow.output()));
   }
 
@@ -80,14 +86,16 @@ public final class KeyLedger {
     indexFile().replace(Records.encode(new Index(next - 1, runs)));
     for (Location.Entry entry : folder.list()) {
       Location file = folder.resolve(entry.name());
-      if (!file.equals(indexFile()) && runs.stream().noneMatch(run -> run.name().equals(entry.name()))) {
+      if (!file.equals(indexFile())
+          && runs.stream().noneMatch(run -> run.name().equals(entry.name()))) {
         file.delete();
       }
     }
   }
 
   /** Only a dead letter can ask about a key that was deleted, once no older run holds it. */
-  private void add(List<KeyRun> runs, Map<Long, KeyWrite> chunk, boolean hasLetters) throws IOException {
+  private void add(List<KeyRun> runs, Map<Long, KeyWrite> chunk, boolean hasLetters)
+      throws IOException {
     KeyRun run = KeyRun.write(folder, chunk.values());
     chunk.clear();
     while (!runs.isEmpty() && runs.get(runs.size() - 1).size() <= 2 * run.size()) {
@@ -107,10 +115,14 @@ public final class KeyLedger {
       BinaryValues values = new BinaryValues(columns);
       KeyColumns keys = new KeyColumns(columns, key, inEvents);
       RowHasher hasher = new RowHasher(columns);
-      return shard.committed().map(stored -> {
-        Values row = values.at(stored.bytes(), 0);
-        return new KeyWrite(keys.hash(row), shard.batch(), shard.asOf(), hasher.hash(row), stored.delete());
-      });
+      return shard
+          .committed()
+          .map(
+              stored -> {
+                Values row = values.at(stored.bytes(), 0);
+                return new KeyWrite(
+                    keys.hash(row), shard.batch(), shard.asOf(), hasher.hash(row), stored.delete());
+              });
     };
   }
 

@@ -33,7 +33,8 @@ record KeyRun(String name, long size) implements Serializable {
   }
 
   /** Writes a run with the later write of each key. */
-  static KeyRun merge(Location folder, KeyRun older, KeyRun newer, boolean keepsDeleted) throws IOException {
+  static KeyRun merge(Location folder, KeyRun older, KeyRun newer, boolean keepsDeleted)
+      throws IOException {
     String name = newName();
     long size = 0;
     try (Reading<KeyWrite> earlier = older.open(folder);
@@ -42,7 +43,10 @@ record KeyRun(String name, long size) implements Serializable {
       KeyWrite first = earlier.next();
       KeyWrite second = later.next();
       while (first != null || second != null) {
-        KeyWrite next = second == null || (first != null && first.key() < second.key()) ? requireNonNull(first) : second;
+        KeyWrite next =
+            second == null || (first != null && first.key() < second.key())
+                ? requireNonNull(first)
+                : second;
         if (keepsDeleted || !next.deleted()) {
           write(out, next);
           size++;
@@ -55,13 +59,18 @@ record KeyRun(String name, long size) implements Serializable {
   }
 
   Reading<KeyWrite> open(Location folder) throws IOException {
-    DataInputStream in = new DataInputStream(new BufferedInputStream(new LZ4BlockInputStream(folder.resolve(name).open())));
+    DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(new LZ4BlockInputStream(folder.resolve(name).open())));
     return new Reading<>() {
       private long left = size;
 
       @Override
       public @Nullable KeyWrite next() throws IOException {
-        return left-- > 0 ? new KeyWrite(in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readBoolean()) : null;
+        return left-- > 0
+            ? new KeyWrite(
+                in.readLong(), in.readLong(), in.readLong(), in.readLong(), in.readBoolean())
+            : null;
       }
 
       @Override

@@ -29,7 +29,7 @@ public record KeyedShardWriter(Location folder, StructType columns, List<String>
   public List<LaneFile> write(EncodedRows rows, int task) throws IOException {
     CopiedRow copy = new CopiedRow(columns);
     KeyColumns keyColumns = new KeyColumns(columns, key, false);
-    
+
     List<ShardWriter> writers =
         Stream.generate(() -> new ShardWriter(folder, columns)).limit(lanes).toList();
     try {

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * redrive retires it with a marker, since receipts, replays and streams may still need it.
  */
 public record LetterFile(FlowFolder flow, String name) implements Serializable {
-  private static final Pattern NAME = Pattern.compile("(\\d+)-(query|sink)-(\\d+)(?:-(\\d+))?\\.jsonl");
+  private static final Pattern NAME =
+      Pattern.compile("(\\d+)-(query|sink)-(\\d+)(?:-(\\d+))?\\.jsonl");
   private static final String RETIRED = ".retired";
 
   /** Where on its way a row was rejected. */
@@ -37,7 +38,10 @@ public record LetterFile(FlowFolder flow, String name) implements Serializable {
     SOURCE,
     EXPECTATION,
     SINK,
-    /** The destination would not take it back in a repair. It counts as missing, and not as a letter. */
+    /**
+     * The destination would not take it back in a repair. It counts as missing, and not as a
+     * letter.
+     */
     REPAIR
   }
 
@@ -48,7 +52,8 @@ public record LetterFile(FlowFolder flow, String name) implements Serializable {
    * @param columns those of the rows, as Spark's JSON; a source's records have none
    * @param asOf the batch in which they first came
    */
-  public record Heading(Stage stage, int input, @Nullable String columns, long asOf) implements Serializable {
+  public record Heading(Stage stage, int input, @Nullable String columns, long asOf)
+      implements Serializable {
     public static Heading ofRecords(int input, long asOf) {
       return new Heading(Stage.SOURCE, input, null, asOf);
     }
@@ -83,9 +88,11 @@ public record LetterFile(FlowFolder flow, String name) implements Serializable {
   }
 
   private static List<LetterFile> list(FlowFolder flow, boolean retiredToo) throws IOException {
-    Set<String> names = flow.deadLetters().list().stream().map(Location.Entry::name).collect(Collectors.toSet());
+    Set<String> names =
+        flow.deadLetters().list().stream().map(Location.Entry::name).collect(Collectors.toSet());
     return names.stream()
-        .filter(name -> NAME.matcher(name).matches() && (retiredToo || !names.contains(name + RETIRED)))
+        .filter(
+            name -> NAME.matcher(name).matches() && (retiredToo || !names.contains(name + RETIRED)))
         .map(name -> new LetterFile(flow, name))
         .sorted(
             Comparator.comparingLong(LetterFile::batch)
@@ -96,25 +103,29 @@ public record LetterFile(FlowFolder flow, String name) implements Serializable {
   }
 
   /** Returns those of some files that are from these stages, and not retired. */
-public static List<LetterFile> at(List<LetterFile> files, Stage... stages) throws IOException {
-  List<LetterFile> chosen = new ArrayList<>();
-  for (LetterFile file : files) {
-    if (!file.isRetired() && List.of(stages).contains(file.heading().stage())) {
-      chosen.add(file);
+  public static List<LetterFile> at(List<LetterFile> files, Stage... stages) throws IOException {
+    List<LetterFile> chosen = new ArrayList<>();
+    for (LetterFile file : files) {
+      if (!file.isRetired() && List.of(stages).contains(file.heading().stage())) {
+        chosen.add(file);
+      }
     }
+    return chosen;
   }
-  return chosen;
-}
 
-/**
- * Reads the letters of a shard.
+  /**
+   * Reads the letters of a shard.
    *
    * @return the first round that has none
    */
-  public static int readShard(FlowFolder flow, long batch, int shard, Consumer<DeadLetter.ShardRow> rows) throws IOException {
+  public static int readShard(
+      FlowFolder flow, long batch, int shard, Consumer<DeadLetter.ShardRow> rows)
+      throws IOException {
     int round = 0;
     for (; ofShard(flow, batch, shard, round).location().exists(); round++) {
-      ofShard(flow, batch, shard, round).open().drain(letter -> rows.accept(requireNonNull(letter.row())));
+      ofShard(flow, batch, shard, round)
+          .open()
+          .drain(letter -> rows.accept(requireNonNull(letter.row())));
     }
     return round;
   }
@@ -137,20 +148,21 @@ public static List<LetterFile> at(List<LetterFile> files, Stage... stages) throw
 
   public Heading heading() throws IOException {
     try (BufferedReader lines = lines()) {
-      return Records.decode(location(), Objects.requireNonNullElse(lines.readLine(), ""), Heading.class);
+      return Records.decode(
+          location(), Objects.requireNonNullElse(lines.readLine(), ""), Heading.class);
     }
   }
 
   /** Returns how many letters some files hold. */
-public static long count(List<LetterFile> files) throws IOException {
-  long count = 0;
-  for (LetterFile file : files) {
-    try (BufferedReader lines = file.lines()) {
-      count += lines.lines().count() - 1;
+  public static long count(List<LetterFile> files) throws IOException {
+    long count = 0;
+    for (LetterFile file : files) {
+      try (BufferedReader lines = file.lines()) {
+        count += lines.lines().count() - 1;
+      }
     }
+    return count;
   }
-  return count;
-}
 
   public Reading<DeadLetter> open() throws IOException {
     BufferedReader lines = lines();
@@ -158,7 +170,9 @@ public static long count(List<LetterFile> files) throws IOException {
     return new Reading<>() {
       @Override
       public @Nullable DeadLetter next() throws IOException {
-        return letters.hasNext() ? Records.decode(location(), letters.next(), DeadLetter.class) : null;
+        return letters.hasNext()
+            ? Records.decode(location(), letters.next(), DeadLetter.class)
+            : null;
       }
 
       @Override

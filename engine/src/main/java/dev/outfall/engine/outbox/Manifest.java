@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
 public record Manifest(
     long id,
     long generation,
-    long batch, long queryBatch, @Nullable Amendment amendment, Instant sealedAt,
+    long batch,
+    long queryBatch,
+    @Nullable Amendment amendment,
+    Instant sealedAt,
     String columns,
     boolean replaces,
     List<Shard> shards,
@@ -85,33 +88,67 @@ public record Manifest(
   }
 
   /**
- * Where the query's batch starts and ends in an input, with the input's counts since the flow began.
- *
- * @param letters the files of dead letters that it read instead
- */
-public record Input(String source, @Nullable String from, @Nullable String position, List<String> letters, long read, long rejected) implements Serializable {
-  public static Input unread(String source) {
-    return new Input(source, null, null, List.of(), 0, 0);
+   * Where the query's batch starts and ends in an input, with the input's counts since the flow
+   * began.
+   *
+   * @param letters the files of dead letters that it read instead
+   */
+  public record Input(
+      String source,
+      @Nullable String from,
+      @Nullable String position,
+      List<String> letters,
+      long read,
+      long rejected)
+      implements Serializable {
+    public static Input unread(String source) {
+      return new Input(source, null, null, List.of(), 0, 0);
+    }
   }
-}
 
-public boolean is(Amendment.Purpose purpose) {
-  return amendment != null && amendment.purpose() == purpose;
-}
+  public boolean is(Amendment.Purpose purpose) {
+    return amendment != null && amendment.purpose() == purpose;
+  }
 
-/** Returns the batch in which its rows first came. */
-public long asOf() {
-  return amendment == null ? batch : amendment.asOf();
-}
+  /** Returns the batch in which its rows first came. */
+  public long asOf() {
+    return amendment == null ? batch : amendment.asOf();
+  }
 
-/** Returns it with other names for its sources and tables. */
-Manifest renamed(UnaryOperator<String> name) {
-  return new Manifest(id, generation, batch, queryBatch, amendment, sealedAt, columns, replaces, shards, sent,
-      inputs.stream().map(input -> new Input(name.apply(input.source()), input.from(), input.position(), input.letters(), input.read(), input.rejected())).toList(),
-      Aliases.renameKeys(tables, name), refresh, expectations, deadLetters, totalRows, totalBytes, totalLate);
-}
+  /** Returns it with other names for its sources and tables. */
+  Manifest renamed(UnaryOperator<String> name) {
+    return new Manifest(
+        id,
+        generation,
+        batch,
+        queryBatch,
+        amendment,
+        sealedAt,
+        columns,
+        replaces,
+        shards,
+        sent,
+        inputs.stream()
+            .map(
+                input ->
+                    new Input(
+                        name.apply(input.source()),
+                        input.from(),
+                        input.position(),
+                        input.letters(),
+                        input.read(),
+                        input.rejected()))
+            .toList(),
+        Aliases.renameKeys(tables, name),
+        refresh,
+        expectations,
+        deadLetters,
+        totalRows,
+        totalBytes,
+        totalLate);
+  }
 
-public StructType schema() {
+  public StructType schema() {
     return (StructType) DataType.fromJson(columns);
   }
 

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * batches there have been.
  */
 public final class Outbox {
-  /** Delivered batches only help {@code verify} to name and restore rows, so few need to be kept. */
+  /**
+   * Delivered batches only help {@code verify} to name and restore rows, so few need to be kept.
+   */
   private static final int MOST_RETAINED_BATCHES = 200;
 
   private static final long MOST_RETAINED_BYTES = 2L << 30;
@@ -94,11 +96,11 @@ public final class Outbox {
   }
 
   /** Returns Spark's number of the last batch that the flow's query computed, or -1. */
-public long lastQueryBatch() {
-  return last().map(Manifest::queryBatch).orElse(-1L);
-}
+  public long lastQueryBatch() {
+    return last().map(Manifest::queryBatch).orElse(-1L);
+  }
 
-public Backlog backlog() {
+  public Backlog backlog() {
     Cursor delivered = cursor;
     return last()
         .map(
@@ -112,28 +114,34 @@ public Backlog backlog() {
 
   /** Returns a manifest unless it was pruned. */
   public Optional<Manifest> retained(long batch) throws IOException {
-    return Records.read(folder.manifest(batch), Manifest.class).map(manifest -> manifest.renamed(folder.aliases()::declared));
-}
-
-/** Returns, in order, the shards that are left of the delivered batches from this one on. Those of repairs only say again what others have. */
-public List<DeliveredShard> deliveredSince(long first) throws IOException {
-  List<DeliveredShard> shards = new ArrayList<>();
-  for (long batch = Math.max(first, firstRetained); batch <= cursor.batch(); batch++) {
-    shards.addAll(delivered(batch));
+    return Records.read(folder.manifest(batch), Manifest.class)
+        .map(manifest -> manifest.renamed(folder.aliases()::declared));
   }
-  return shards;
-}
 
-List<DeliveredShard> delivered(long batch) throws IOException {
-  List<DeliveredShard> shards = new ArrayList<>();
-  Optional<Manifest> manifest = retained(batch).filter(kept -> !kept.is(Amendment.Purpose.REPAIR));
-  for (DeliveredShard shard : manifest.map(kept -> DeliveredShard.of(folder, kept)).orElse(List.of())) {
-    if (shard.isRetained()) {
-      shards.add(shard);
+  /**
+   * Returns, in order, the shards that are left of the delivered batches from this one on. Those of
+   * repairs only say again what others have.
+   */
+  public List<DeliveredShard> deliveredSince(long first) throws IOException {
+    List<DeliveredShard> shards = new ArrayList<>();
+    for (long batch = Math.max(first, firstRetained); batch <= cursor.batch(); batch++) {
+      shards.addAll(delivered(batch));
     }
+    return shards;
   }
-  return shards;
-}
+
+  List<DeliveredShard> delivered(long batch) throws IOException {
+    List<DeliveredShard> shards = new ArrayList<>();
+    Optional<Manifest> manifest =
+        retained(batch).filter(kept -> !kept.is(Amendment.Purpose.REPAIR));
+    for (DeliveredShard shard :
+        manifest.map(kept -> DeliveredShard.of(folder, kept)).orElse(List.of())) {
+      if (shard.isRetained()) {
+        shards.add(shard);
+      }
+    }
+    return shards;
+  }
 
   /** Returns the next batch to deliver. */
   public Optional<Manifest> oldestPending() throws IOException {
@@ -152,25 +160,31 @@ List<DeliveredShard> delivered(long batch) throws IOException {
 
   /** Seals a batch by writing its manifest. Delivery sees it only after {@link #release}. */
   public void publish(Manifest manifest) throws IOException {
-    if (!folder.manifest(manifest.batch()).createIfAbsent(Records.encode(manifest.renamed(folder.aliases()::stored)))) {
+    if (!folder
+        .manifest(manifest.batch())
+        .createIfAbsent(Records.encode(manifest.renamed(folder.aliases()::stored)))) {
       throw new RefusedException(
           "another process sealed batch " + manifest.batch() + " on this storage",
           "let only one run use a storage folder");
     }
   }
 
-  /** Moves a published batch's dead letters to where they last, retires those that it tries again, and offers it for delivery. */
-public void release(Manifest manifest) throws IOException {
-  for (int i = 0; i < manifest.deadLetters().size(); i++) {
-    Location draft = folder.shards(manifest.batch()).resolve(manifest.deadLetters().get(i));
-    if (draft.exists()) {
-      draft.moveTo(LetterFile.ofQuery(folder, manifest.batch(), i).location());
+  /**
+   * Moves a published batch's dead letters to where they last, retires those that it tries again,
+   * and offers it for delivery.
+   */
+  public void release(Manifest manifest) throws IOException {
+    for (int i = 0; i < manifest.deadLetters().size(); i++) {
+      Location draft = folder.shards(manifest.batch()).resolve(manifest.deadLetters().get(i));
+      if (draft.exists()) {
+        draft.moveTo(LetterFile.ofQuery(folder, manifest.batch(), i).location());
+      }
     }
-  }
-  for (String name : manifest.amendment() == null ? List.<String>of() : manifest.amendment().retires()) {
-    new LetterFile(folder, name).retire();
-  }
-  last = manifest;
+    for (String name :
+        manifest.amendment() == null ? List.<String>of() : manifest.amendment().retires()) {
+      new LetterFile(folder, name).retire();
+    }
+    last = manifest;
   }
 
   /** Finishes a seal that was interrupted after its manifest, and clears one that was before it. */
@@ -189,8 +203,9 @@ public void release(Manifest manifest) throws IOException {
    */
   public void settle(Manifest manifest, Map<Integer, Receipt> receipts, String target)
       throws IOException {
-    Cursor next = cursor.after(manifest, Tally.of(DeliveredShard.of(folder, manifest)), receipts, target);
-folder.cursor().replace(Records.encode(next));
+    Cursor next =
+        cursor.after(manifest, Tally.of(DeliveredShard.of(folder, manifest)), receipts, target);
+    folder.cursor().replace(Records.encode(next));
     cursor = next;
   }
 
@@ -203,30 +218,30 @@ folder.cursor().replace(Records.encode(next));
   }
 
   /** Removes delivered batches. The last manifest stays, since it holds the flow's totals. */
-public void prune(Duration retention) throws IOException {
-  for (long batch = firstRetained; batch <= cursor.batch(); firstRetained = ++batch) {
-    Optional<Manifest> oldest = retained(batch);
-    if (oldest.isPresent() && isKept(oldest.get(), retention)) {
-      return;
+  public void prune(Duration retention) throws IOException {
+    for (long batch = firstRetained; batch <= cursor.batch(); firstRetained = ++batch) {
+      Optional<Manifest> oldest = retained(batch);
+      if (oldest.isPresent() && isKept(oldest.get(), retention)) {
+        return;
+      }
+      Optional<KeyLedger> ledger = KeyLedger.of(this);
+      if (ledger.isPresent()) {
+        ledger.get().absorb(batch);
+      }
+      folder.shards(batch).delete();
+      if (batch == lastBatch()) {
+        return;
+      }
+      folder.manifest(batch).delete();
     }
-    Optional<KeyLedger> ledger = KeyLedger.of(this);
-    if (ledger.isPresent()) {
-      ledger.get().absorb(batch);
-    }
-    folder.shards(batch).delete();
-    if (batch == lastBatch()) {
-      return;
-    }
-    folder.manifest(batch).delete();
   }
-}
 
-private boolean isKept(Manifest delivered, Duration retention) {
-  // A repair or redrive of an overwrite sends all of its result again.
-  if (delivered.replaces() && delivered.batch() >= cursor.firstStanding()) {
-    return true;
-  }
-  return Duration.between(delivered.sealedAt(), Instant.now()).compareTo(retention) < 0
+  private boolean isKept(Manifest delivered, Duration retention) {
+    // A repair or redrive of an overwrite sends all of its result again.
+    if (delivered.replaces() && delivered.batch() >= cursor.firstStanding()) {
+      return true;
+    }
+    return Duration.between(delivered.sealedAt(), Instant.now()).compareTo(retention) < 0
         && cursor.batch() - delivered.batch() < MOST_RETAINED_BATCHES
         && cursor.bytes() - delivered.totalBytes() + delivered.bytes() <= MOST_RETAINED_BYTES;
   }

@@ -27,10 +27,12 @@ public final class ShardWriter implements Closeable {
   /** Bounds a destination's transaction, and lets one large input file go out on several lanes. */
   private static final long SHARD_SIZE = 128 << 20;
 
-  /** Every later step holds a few copies of a row, so one that is sealed must not be much larger. */
-private static final int LARGEST_ROW = 64 << 20;
+  /**
+   * Every later step holds a few copies of a row, so one that is sealed must not be much larger.
+   */
+  private static final int LARGEST_ROW = 64 << 20;
 
-private final Location folder;
+  private final Location folder;
   private final BinaryValues values;
   private final RowHasher hasher;
   private final LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
@@ -126,9 +128,11 @@ private final Location folder;
 
   private long buffer(EncodedRows rows, DataOutputStream out) throws IOException {
     int size = rows.size();
-if (size > LARGEST_ROW) {
-  throw new RefusedException("a row takes " + size + " bytes, over the limit of 64 MB", "nothing is lost: shorten or filter out such rows in the query, and run again");
-}
+    if (size > LARGEST_ROW) {
+      throw new RefusedException(
+          "a row takes " + size + " bytes, over the limit of 64 MB",
+          "nothing is lost: shorten or filter out such rows in the query, and run again");
+    }
     if (block.remaining() < Integer.BYTES + size) {
       flush(out);
       if (block.capacity() < Integer.BYTES + size) {

@@ -24,6 +24,10 @@ public record Tally(long committed, long rejected, long growth, long digest) {
       digest += shard.file().digest();
     }
     long rejected = puts.getCount() + deletes.getCount();
-    return new Tally(rows - rejected, rejected, growth - puts.getCount() + deletes.getCount(), digest - puts.getSum() + deletes.getSum());
+    return new Tally(
+        rows - rejected,
+        rejected,
+        growth - puts.getCount() + deletes.getCount(),
+        digest - puts.getSum() + deletes.getSum());
   }
 }

@@ -80,7 +80,7 @@ public final class Columns {
     }
     if (type instanceof StructType struct) {
       QuerySize.checkColumns(struct.size());
-Set<String> seen = new HashSet<>();
+      Set<String> seen = new HashSet<>();
       StructType carried = new StructType();
       for (StructField field : struct.fields()) {
         String path = column.isEmpty() ? field.name() : column + "." + field.name();

@@ -109,9 +109,12 @@ public final class CommonOptions {
           .orElse("1 GB");
 
   static final Option<String> RENAMED_FROM =
-  Option.of("renamed_from", ValueType.TEXT, "The name under which it has run so far. It then goes on from there.");
+      Option.of(
+          "renamed_from",
+          ValueType.TEXT,
+          "The name under which it has run so far. It then goes on from there.");
 
-public static final Option<String> PIPELINE_NAME =
+  public static final Option<String> PIPELINE_NAME =
       Option.of(
           "pipeline.name",
           ValueType.TEXT.where("a name of up to 60 letters and digits", Names::fits),
@@ -122,7 +125,9 @@ public static final Option<String> PIPELINE_NAME =
       Option.of(
               "outbox.retention",
               ValueType.DURATION,
-              "How long delivered batches are kept so that `verify` can name and restore rows. A flow keeps at most 200 of them, and 2 GB; an overwrite always keeps its last.")
+              "How long delivered batches are kept so that `verify` can name and restore rows. A"
+                  + " flow keeps at most 200 of them, and 2 GB; an overwrite always keeps its"
+                  + " last.")
           .orElse("1 day");
 
   static final Option<Duration> TABLE_RETENTION =
@@ -159,7 +164,9 @@ public static final Option<String> PIPELINE_NAME =
           FORCE_APPEND_ONLY,
           TRIGGER,
           ON_ERROR,
-          GUARANTEE, MAX_BACKLOG, RENAMED_FROM);
+          GUARANTEE,
+          MAX_BACKLOG,
+          RENAMED_FROM);
   static final List<Option<?>> OF_TABLES = List.of(TRIGGER, RENAMED_FROM);
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, SPARK);

@@ -70,12 +70,16 @@ final class DeclaredColumns {
       List<ColumnDefinition> written,
       Consumer<Diagnostic> problems) {
     DeclaredColumns reader = new DeclaredColumns(spark, subject, problems);
-try {
-  QuerySize.checkColumns(written.size());
-} catch (RefusedException e) {
-  problems.accept(new Diagnostic(written.get(0).name().place(), subject + ": " + e.getMessage(), e.hint().orElse(null)));
-  return reader.columns;
-}
+    try {
+      QuerySize.checkColumns(written.size());
+    } catch (RefusedException e) {
+      problems.accept(
+          new Diagnostic(
+              written.get(0).name().place(),
+              subject + ": " + e.getMessage(),
+              e.hint().orElse(null)));
+      return reader.columns;
+    }
     written.forEach(reader::addColumn);
     return reader.columns;
   }

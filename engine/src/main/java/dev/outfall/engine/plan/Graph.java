@@ -23,10 +23,10 @@ final class Graph {
   private final Consumer<Diagnostic> problems;
   private final Map<String, PlannedSource> sources = new LinkedHashMap<>();
   private final Map<String, PlannedTable> tables = new LinkedHashMap<>();
-private final Set<String> unfit;
+  private final Set<String> unfit;
 
   Graph(Workspace workspace, Consumer<Diagnostic> problems, Set<String> unfit) {
-  this.unfit = unfit;
+    this.unfit = unfit;
     this.workspace = workspace;
     this.problems = problems;
   }
@@ -50,11 +50,11 @@ private final Set<String> unfit;
   }
 
   /** Notes that a problem is one with what a table or sink has stored. */
-void needsRefresh(SinkFactory target) {
-  unfit.add(target.owner());
-}
+  void needsRefresh(SinkFactory target) {
+    unfit.add(target.owner());
+  }
 
-/** Returns the sources that are sound. */
+  /** Returns the sources that are sound. */
   Map<String, PlannedSource> sources() {
     return sources;
   }

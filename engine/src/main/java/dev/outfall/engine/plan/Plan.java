@@ -51,38 +51,43 @@ public record Plan(
   }
 
   public List<PlannedFlow> flows() {
-  return targets().stream().flatMap(target -> target.flows().stream()).toList();
-}
-
-/** Returns the declared names of its sources, tables and sinks, in lower case. */
-public Set<String> names() {
-  return Stream.concat(sources.stream().map(PlannedSource::key), targets().stream().map(target -> target.factory().owner()))
-      .collect(Collectors.toCollection(TreeSet::new));
-}
-
-/** Returns some declared names, with those of all that reads them, directly or not. */
-public Set<String> withDownstream(Collection<String> owners) {
-  Set<String> all = new TreeSet<>(owners);
-  for (PlannedFlow flow : flows()) {
-    if (Stream.concat(flow.upstream().stream(), flow.inputs().stream().map(PlannedSource::key)).map(Hidden::owner).anyMatch(all::contains)) {
-      all.add(Hidden.owner(flow.folder().sink()));
-    }
+    return targets().stream().flatMap(target -> target.flows().stream()).toList();
   }
-  return all;
-}
 
-/** Returns the flows whose rows come from {@code dead_letters}, directly or not. */
-public Set<FlowFolder> fedByDeadLetters() {
-  Set<FlowFolder> fed = new HashSet<>();
-  for (PlannedFlow flow : flows()) {
-    if (flow.readsDeadLetters() || fed.stream().anyMatch(earlier -> flow.upstream().contains(earlier.sink()))) {
-      fed.add(flow.folder());
-    }
+  /** Returns the declared names of its sources, tables and sinks, in lower case. */
+  public Set<String> names() {
+    return Stream.concat(
+            sources.stream().map(PlannedSource::key),
+            targets().stream().map(target -> target.factory().owner()))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
-  return fed;
-}
 
-/** Returns the plan with only some of its tables and sinks. */
+  /** Returns some declared names, with those of all that reads them, directly or not. */
+  public Set<String> withDownstream(Collection<String> owners) {
+    Set<String> all = new TreeSet<>(owners);
+    for (PlannedFlow flow : flows()) {
+      if (Stream.concat(flow.upstream().stream(), flow.inputs().stream().map(PlannedSource::key))
+          .map(Hidden::owner)
+          .anyMatch(all::contains)) {
+        all.add(Hidden.owner(flow.folder().sink()));
+      }
+    }
+    return all;
+  }
+
+  /** Returns the flows whose rows come from {@code dead_letters}, directly or not. */
+  public Set<FlowFolder> fedByDeadLetters() {
+    Set<FlowFolder> fed = new HashSet<>();
+    for (PlannedFlow flow : flows()) {
+      if (flow.readsDeadLetters()
+          || fed.stream().anyMatch(earlier -> flow.upstream().contains(earlier.sink()))) {
+        fed.add(flow.folder());
+      }
+    }
+    return fed;
+  }
+
+  /** Returns the plan with only some of its tables and sinks. */
   public Plan only(Predicate<PlannedSink> isKept) {
     return new Plan(
         name,

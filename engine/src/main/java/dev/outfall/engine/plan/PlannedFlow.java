@@ -46,20 +46,21 @@ public record PlannedFlow(
   }
 
   /** Tells whether Spark must read the last batch of its query again, to rebuild its state. */
-public boolean owesReplay(Outbox outbox) throws IOException {
-  return !statefulOperators().isEmpty() && new Checkpoint(folder.checkpoint()).lastCommitted() < outbox.lastQueryBatch();
-}
+  public boolean owesReplay(Outbox outbox) throws IOException {
+    return !statefulOperators().isEmpty()
+        && new Checkpoint(folder.checkpoint()).lastCommitted() < outbox.lastQueryBatch();
+  }
 
-/** Tells whether, of a key's rows, the one that it reads last wins. */
-public boolean keepsLastRows() {
-  return work() instanceof Work.Stream stream && stream.reduction() == Reduction.LAST;
-}
+  /** Tells whether, of a key's rows, the one that it reads last wins. */
+  public boolean keepsLastRows() {
+    return work() instanceof Work.Stream stream && stream.reduction() == Reduction.LAST;
+  }
 
-public boolean readsDeadLetters() {
-  return inputs().stream().anyMatch(input -> input.source() instanceof DeadLetterSource);
-}
+  public boolean readsDeadLetters() {
+    return inputs().stream().anyMatch(input -> input.source() instanceof DeadLetterSource);
+  }
 
-/** Returns the tables whose new rows it reads. */
+  /** Returns the tables whose new rows it reads. */
   public List<PipelineTable> streamedTables() {
     return inputs().stream()
         .flatMap(
@@ -81,9 +82,7 @@ public boolean readsDeadLetters() {
   /** Returns the inputs in which it keeps a position. */
   public List<FlowRecord.Input> recordedInputs() {
     return work() instanceof Work.Changes
-        ? tables().stream()
-            .map(table -> FlowRecord.Input.ofTable(table.name()))
-            .toList()
+        ? tables().stream().map(table -> FlowRecord.Input.ofTable(table.name())).toList()
         // A snapshot is compared with what is stored, wherever that came from.
         : inputs().stream()
             .filter(unused -> work() instanceof Work.Stream)

@@ -36,7 +36,7 @@ public final class Planner {
   private final Graph graph;
   private final Sources sources;
   private final List<Diagnostic> problems = new ArrayList<>();
-private final Set<String> unfit = new TreeSet<>();
+  private final Set<String> unfit = new TreeSet<>();
 
   /**
    * Prepares to plan once.
@@ -95,19 +95,20 @@ private final Set<String> unfit = new TreeSet<>();
                 .flatMap(target -> target.flows().stream())
                 .flatMap(flow -> flow.upstream().stream())
                 .toList());
-    Plan plan = whole.only(target -> !target.factory().isHidden() || read.contains(target.factory().key()));
-for (PlannedSource source : plan.sources()) {
-  if (source.source() instanceof DeadLetterSource letters) {
-    letters.leaveOut(plan.fedByDeadLetters());
+    Plan plan =
+        whole.only(target -> !target.factory().isHidden() || read.contains(target.factory().key()));
+    for (PlannedSource source : plan.sources()) {
+      if (source.source() instanceof DeadLetterSource letters) {
+        letters.leaveOut(plan.fedByDeadLetters());
+      }
+    }
+    return plan;
   }
-}
-return plan;
-}
 
-/** Returns the tables and sinks that {@link #plan} has refused for what they have stored. */
-public Set<String> unfit() {
-  return unfit;
-}
+  /** Returns the tables and sinks that {@link #plan} has refused for what they have stored. */
+  public Set<String> unfit() {
+    return unfit;
+  }
 
   /** A flow with no target has been reported, and its query may have problems of its own. */
   private void checkStrayFlows(Relations relations) {

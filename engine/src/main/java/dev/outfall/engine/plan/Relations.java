@@ -93,10 +93,10 @@ final class Relations {
   }
 
   private Stream<String> declaredNames() {
-  return resolver.names().stream().filter(name -> !name.equals(Declarations.DEAD_LETTERS));
-}
+    return resolver.names().stream().filter(name -> !name.equals(Declarations.DEAD_LETTERS));
+  }
 
-/** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
+  /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
   Optional<Dataset<Row>> analyze(String subject, Text query, Scope scope) {
     Optional<MatchResult> variable =
         VARIABLE
@@ -207,7 +207,9 @@ final class Relations {
           new Diagnostic(
               place,
               subject + " reads '" + name + "', which is not declared",
-              views.isEmpty() && declaredNames().findAny().isEmpty() ? "declare it with CREATE SOURCE" : Spelling.hint(name, known)));
+              views.isEmpty() && declaredNames().findAny().isEmpty()
+                  ? "declare it with CREATE SOURCE"
+                  : Spelling.hint(name, known)));
     }
     return Optional.empty();
   }

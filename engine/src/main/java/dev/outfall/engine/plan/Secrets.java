@@ -33,7 +33,8 @@ public final class Secrets implements Serializable {
               NAMED + "=[=>]?+\\s*+(?:" + QUOTED + "|([^\\s&;,'\"]++))",
               NAMED + ":=?\\s*+(?:" + QUOTED + ")",
               // Inside a string, whose own quotes are escaped.
-              NAMED + "[=:]\\s*+(?:''(.{1,500}?)''|\"\"(.{1,500}?)\"\"|\\\\['\"](.{1,500}?)\\\\['\"])",
+              NAMED
+                  + "[=:]\\s*+(?:''(.{1,500}?)''|\"\"(.{1,500}?)\"\"|\\\\['\"](.{1,500}?)\\\\['\"])",
               "(?:password|secret|token)\\s++'((?:[^'\\\\\\n]|''|\\\\.)++)'\\s*+[,)]",
               "//[^/:@\\s']*+:([^\\s']+)@")
           .map(shape -> Pattern.compile(shape, Pattern.CASE_INSENSITIVE))
@@ -86,7 +87,9 @@ public final class Secrets implements Serializable {
     char[] chars = text.toCharArray();
     BitSet secret = find(text);
     // No option has declared an address that stands in a statement which could not be read.
-    ADDRESS.matcher(text).results()
+    ADDRESS
+        .matcher(text)
+        .results()
         .filter(address -> mayHoldALogin(address.group()))
         .forEach(address -> secret.set(address.start(), address.end()));
     secret.stream().filter(i -> chars[i] != '\n').forEach(i -> chars[i] = '*');

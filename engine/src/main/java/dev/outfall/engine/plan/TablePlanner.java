@@ -50,7 +50,7 @@ final class TablePlanner implements Relations.Resolver {
   public Set<String> names() {
     Set<String> names = new LinkedHashSet<>(sources.names());
     names.addAll(definitions.keySet());
-names.add(Declarations.DEAD_LETTERS);
+    names.add(Declarations.DEAD_LETTERS);
     return names;
   }
 
@@ -60,9 +60,9 @@ names.add(Declarations.DEAD_LETTERS);
       throws IOException {
     if (sources.names().contains(name)) {
       return ofSource(name, scope, asStream);
-} else if (!definitions.containsKey(name)) {
-  return Optional.of(deadLetters(scope));
-}
+    } else if (!definitions.containsKey(name)) {
+      return Optional.of(deadLetters(scope));
+    }
     Optional<PipelineTable> table =
         once(name, () -> plan(relations, requireNonNull(definitions.get(name))));
     if (table.isEmpty() || !asStream) {
@@ -138,16 +138,28 @@ names.add(Declarations.DEAD_LETTERS);
   }
 
   private Dataset<Row> deadLetters(Relations.Scope scope) {
-  String name = Declarations.DEAD_LETTERS;
-  if (scope == Relations.Scope.WHOLE) {
-    throw new RefusedException("it reads tables whole, and " + name + " is a stream here", "read it into a streaming table, and use that");
+    String name = Declarations.DEAD_LETTERS;
+    if (scope == Relations.Scope.WHOLE) {
+      throw new RefusedException(
+          "it reads tables whole, and " + name + " is a stream here",
+          "read it into a streaming table, and use that");
+    }
+    Source letters = new DeadLetterSource(graph.workspace().storage());
+    graph
+        .sources()
+        .putIfAbsent(
+            name,
+            new PlannedSource(
+                name, letters.identity(), 0, letters, DeadLetterTable.COLUMNS, false, false));
+    return streams
+        .computeIfAbsent(
+            name,
+            unused ->
+                Optional.of(StreamInputs.stream(graph.spark(), name, DeadLetterTable.COLUMNS)))
+        .orElseThrow();
   }
-  Source letters = new DeadLetterSource(graph.workspace().storage());
-  graph.sources().putIfAbsent(name, new PlannedSource(name, letters.identity(), 0, letters, DeadLetterTable.COLUMNS, false, false));
-  return streams.computeIfAbsent(name, unused -> Optional.of(StreamInputs.stream(graph.spark(), name, DeadLetterTable.COLUMNS))).orElseThrow();
-}
 
-private static RefusedException notAStream(String name) {
+  private static RefusedException notAStream(String name) {
     return new RefusedException(
         "the rows of '" + name + "' can change or vanish, so it is no stream",
         "read it without STREAM: a view or sink then follows its changes");

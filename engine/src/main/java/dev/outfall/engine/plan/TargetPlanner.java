@@ -109,12 +109,12 @@ final class TargetPlanner {
             feeding.get(),
             Outbox.open(folder).lastBatch() >= 0);
     try {
-  Edits.check(flow, factory);
-    Edits.checkKey(flow, factory, sealedColumns(), columns);
-} catch (RefusedException e) {
-  graph.needsRefresh(factory);
-  throw e;
-}
+      Edits.check(flow, factory);
+      Edits.checkKey(flow, factory, sealedColumns(), columns);
+    } catch (RefusedException e) {
+      graph.needsRefresh(factory);
+      throw e;
+    }
     return Optional.of(flow);
   }
 
@@ -147,10 +147,11 @@ final class TargetPlanner {
       return Columns.merge(known, given);
     } catch (RefusedException e) {
       if (!hasRun) {
-  throw e;
-}
-graph.needsRefresh(factory);
-throw new RefusedException(e.getMessage(), e.hint().orElse("") + "; or " + Edits.startAgain(factory), e);
+        throw e;
+      }
+      graph.needsRefresh(factory);
+      throw new RefusedException(
+          e.getMessage(), e.hint().orElse("") + "; or " + Edits.startAgain(factory), e);
     }
   }
 

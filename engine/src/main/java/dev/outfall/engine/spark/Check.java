@@ -37,13 +37,18 @@ public record Check(
             + " again");
   }
 
-/** Returns a check that sets a row aside where this one would stop the run. */
-public Check lenient() {
-  return action == Expectation.Action.FAIL ? new Check(name, condition, Expectation.Action.DROP, reason, hint) : this;
-}
+  /** Returns a check that sets a row aside where this one would stop the run. */
+  public Check lenient() {
+    return action == Expectation.Action.FAIL
+        ? new Check(name, condition, Expectation.Action.DROP, reason, hint)
+        : this;
+  }
 
-/** Returns the condition that none of some checks drops a row, if any can. */
-public static Optional<Column> keeps(List<Check> checks) {
-  return checks.stream().filter(check -> check.action() == Expectation.Action.DROP).map(check -> check.condition().eqNullSafe(true)).reduce(Column::and);
-}
+  /** Returns the condition that none of some checks drops a row, if any can. */
+  public static Optional<Column> keeps(List<Check> checks) {
+    return checks.stream()
+        .filter(check -> check.action() == Expectation.Action.DROP)
+        .map(check -> check.condition().eqNullSafe(true))
+        .reduce(Column::and);
+  }
 }

@@ -13,11 +13,13 @@ public final class EmbeddedSpark {
   public static final String LIVE_FLOWS = "spark.outfall.liveFlows";
 
   /**
- * A setting of ours: after how many batches a continuous flow opens its state anew. RocksDB notes each batch in a file that Spark saves whole with every batch, and shortens that file only when it is opened.
- */
-public static final String REOPEN_STATE_AFTER = "spark.sql.outfall.reopenStateAfter";
+   * A setting of ours: after how many batches a continuous flow opens its state anew. RocksDB notes
+   * each batch in a file that Spark saves whole with every batch, and shortens that file only when
+   * it is opened.
+   */
+  public static final String REOPEN_STATE_AFTER = "spark.sql.outfall.reopenStateAfter";
 
-private EmbeddedSpark() {}
+  private EmbeddedSpark() {}
 
   /** Starts the session, or returns the one that runs. The given settings win over ours. */
   public static SparkSession start(Map<String, String> settings) {
@@ -33,8 +35,8 @@ private EmbeddedSpark() {}
     all.put("spark.driver.bindAddress", "127.0.0.1");
     all.put("spark.sql.datetime.java8API.enabled", "true");
     // Otherwise a task that runs out of memory ends the process, with no word of why.
-all.put("spark.executor.killOnFatalError.depth", "0");
-all.put("spark.ui.enabled", "false");
+    all.put("spark.executor.killOnFatalError.depth", "0");
+    all.put("spark.ui.enabled", "false");
     all.put("spark.ui.showConsoleProgress", "false");
     for (String history :
         List.of(
@@ -79,9 +81,12 @@ all.put("spark.ui.enabled", "false");
             SyncedCheckpointFiles.class.getName(),
             "spark.sql.streaming.minBatchesToRetain",
             "10",
-// Old state is removed only at this interval, so runs that are shorter would keep it all.
-"spark.sql.streaming.stateStore.maintenanceInterval", "500ms",
-REOPEN_STATE_AFTER, "1000",
+            // Old state is removed only at this interval, so runs that are shorter would keep it
+            // all.
+            "spark.sql.streaming.stateStore.maintenanceInterval",
+            "500ms",
+            REOPEN_STATE_AFTER,
+            "1000",
             // Otherwise each partition of each operator has buffers of its own, outside the heap.
             "spark.sql.streaming.stateStore.rocksdb.boundedMemoryUsage",
             "true",

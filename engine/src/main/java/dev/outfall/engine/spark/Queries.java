@@ -49,7 +49,7 @@ public final class Queries {
       Function<String, Optional<String>> streamOf)
       throws AnalysisException {
     LogicalPlan plan = spark.sessionState().sqlParser().parsePlan(sql);
-QuerySize.check(plan);
+    QuerySize.check(plan);
     if (Plans.nodes(plan).stream().anyMatch(Queries::changesSomething)) {
       throw new RefusedException(
           "only a query can stand here", "write a SELECT; rows are written by sinks");
@@ -76,7 +76,7 @@ QuerySize.check(plan);
   public static Column expression(SparkSession spark, String sql, Map<String, String> parameters)
       throws AnalysisException {
     Expression parsed = spark.sessionState().sqlParser().parseExpression(sql);
-QuerySize.check(parsed);
+    QuerySize.check(parsed);
     if (Plans.parts(parsed)
         .anyMatch(part -> part instanceof SubqueryExpression || part instanceof WindowExpression)) {
       throw new RefusedException(

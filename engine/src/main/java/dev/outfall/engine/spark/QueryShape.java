@@ -63,11 +63,14 @@ public final class QueryShape {
   }
 
   /** Tells whether rows can come too late for one of its stateful operators. */
-public boolean hasDeadline() {
-  return Plans.nodes(inlined).stream().filter(Plans::isStateful).flatMap(operator -> Plans.nodes(operator).stream()).anyMatch(EventTimeWatermark.class::isInstance);
-}
+  public boolean hasDeadline() {
+    return Plans.nodes(inlined).stream()
+        .filter(Plans::isStateful)
+        .flatMap(operator -> Plans.nodes(operator).stream())
+        .anyMatch(EventTimeWatermark.class::isInstance);
+  }
 
-public boolean hasSessions() {
+  public boolean hasSessions() {
     return groupings().flatMap(List::stream).anyMatch(Plans::isSession);
   }
 

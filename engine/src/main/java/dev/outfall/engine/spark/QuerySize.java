@@ -20,7 +20,9 @@ public final class QuerySize {
   /** Checks the number of columns in a row, or of fields in a struct. */
   public static void checkColumns(int count) {
     if (count > MOST_COLUMNS) {
-      throw new RefusedException("there are " + count + " columns, over the limit of " + MOST_COLUMNS, "name only those that are needed, or carry many in a MAP or an ARRAY");
+      throw new RefusedException(
+          "there are " + count + " columns, over the limit of " + MOST_COLUMNS,
+          "name only those that are needed, or carry many in a MAP or an ARRAY");
     }
   }
 
@@ -29,7 +31,9 @@ public final class QuerySize {
     List<TreeNode<?>> level = List.of(parsed);
     for (int depth = 0; !level.isEmpty(); depth++) {
       if (depth > DEEPEST_NESTING) {
-        throw new RefusedException("operators are nested or chained more than " + DEEPEST_NESTING + " deep", "put parts of a long chain in brackets, or in a streaming table");
+        throw new RefusedException(
+            "operators are nested or chained more than " + DEEPEST_NESTING + " deep",
+            "put parts of a long chain in brackets, or in a streaming table");
       }
       for (TreeNode<?> node : level) {
         if (node instanceof Project project) {

@@ -54,9 +54,10 @@ public final class Screening {
    * Prepares to screen rows. Those with a {@link Role} other than a put pass, and are not counted.
    *
    * @param origin the table or sink that dead letters are to name
- * @param asOf the batch in which the rows first came
- */
-public Screening(Dataset<Row> rows, List<Check> checks, String origin, Location drafts, long asOf) {
+   * @param asOf the batch in which the rows first came
+   */
+  public Screening(
+      Dataset<Row> rows, List<Check> checks, String origin, Location drafts, long asOf) {
     this.checks = checks;
     this.tallies = rows.sparkSession().sparkContext().collectionAccumulator();
     this.passed = checks.isEmpty() ? rows : screen(rows, origin, drafts, asOf);
@@ -95,8 +96,11 @@ public Screening(Dataset<Row> rows, List<Check> checks, String origin, Location 
         .stream();
   }
 
-  private Dataset<Row> screen(Dataset<Row> rows, String origin, Location folder, long asOf) { StructType own = rows.drop(Role.COLUMN).schema();
-DeadLetters.Drafts drafts = new DeadLetters.Drafts(folder, LetterFile.Heading.ofRows(LetterFile.Stage.EXPECTATION, own, asOf));
+  private Dataset<Row> screen(Dataset<Row> rows, String origin, Location folder, long asOf) {
+    StructType own = rows.drop(Role.COLUMN).schema();
+    DeadLetters.Drafts drafts =
+        new DeadLetters.Drafts(
+            folder, LetterFile.Heading.ofRows(LetterFile.Stage.EXPECTATION, own, asOf));
     int first = rows.schema().size();
     List<Column> selected = new ArrayList<>(List.of(rows.col("*")));
     checks.forEach(
@@ -116,8 +120,7 @@ DeadLetters.Drafts drafts = new DeadLetters.Drafts(folder, LetterFile.Heading.of
         Frames.internalRows(judged)
             .mapPartitionsWithIndex(
                 (part, all) ->
-                    new Sieve(
-                        all, own, first, rules, origin, drafts.start(), part, results),
+                    new Sieve(all, own, first, rules, origin, drafts.start(), part, results),
                 false);
     return ((org.apache.spark.sql.classic.SparkSession) rows.sparkSession())
         .internalCreateDataFrame(kept.rdd(), judged.schema(), false)
@@ -128,7 +131,7 @@ DeadLetters.Drafts drafts = new DeadLetters.Drafts(folder, LetterFile.Heading.of
   private static final class Sieve implements Iterator<InternalRow> {
     private final Iterator<InternalRow> rows;
     private final RowJson json;
-private final UnsafeProjection encoder;
+    private final UnsafeProjection encoder;
     private final int first;
     private final List<Rule> rules;
     private final String origin;
@@ -148,7 +151,7 @@ private final UnsafeProjection encoder;
         CollectionAccumulator<Tally> tallies) {
       this.rows = rows;
       this.json = new RowJson(own);
-this.encoder = UnsafeProjection.create(own);
+      this.encoder = UnsafeProjection.create(own);
       this.first = first;
       this.rules = rules;
       this.origin = origin;
@@ -209,7 +212,8 @@ this.encoder = UnsafeProjection.create(own);
       }
       if (!reasons.isEmpty()) {
         DeadLetter letter =
-            DeadLetter.ofRow(origin, reasons, json.ofStart(row), encoder.apply(row).getBytes(), null);
+            DeadLetter.ofRow(
+                origin, reasons, json.ofStart(row), encoder.apply(row).getBytes(), null);
         Failure.outside(() -> letters.add(letter));
       }
       return reasons.isEmpty();

@@ -53,17 +53,31 @@ public final class StoredRows {
 
   private StoredRows() {}
 
-  /** Returns the rows of dead letters in their order, in columns that hold all of theirs, followed by {@link #DELETE} and {@link #AS_OF}. */
-public static Dataset<Row> ofLetters(SparkSession spark, List<LetterFile> files, StructType columns) throws IOException {
-  List<Part> parts = new ArrayList<>();
-  for (LetterFile file : files) {
-    LetterFile.Heading heading = file.heading();
-    parts.add(new Part(heading.schema(), () -> file.open().map(letter -> new StoredRow(letter.encodedRow(), letter.row() != null && letter.row().delete(), heading.asOf()))));
+  /**
+   * Returns the rows of dead letters in their order, in columns that hold all of theirs, followed
+   * by {@link #DELETE} and {@link #AS_OF}.
+   */
+  public static Dataset<Row> ofLetters(
+      SparkSession spark, List<LetterFile> files, StructType columns) throws IOException {
+    List<Part> parts = new ArrayList<>();
+    for (LetterFile file : files) {
+      LetterFile.Heading heading = file.heading();
+      parts.add(
+          new Part(
+              heading.schema(),
+              () ->
+                  file.open()
+                      .map(
+                          letter ->
+                              new StoredRow(
+                                  letter.encodedRow(),
+                                  letter.row() != null && letter.row().delete(),
+                                  heading.asOf()))));
+    }
+    return frame(spark, parts, columns);
   }
-  return frame(spark, parts, columns);
-}
 
-private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructType columns) {
+  private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructType columns) {
     Dataset<Row> all = spark.createDataFrame(List.<Row>of(), tagged(columns));
     for (int start = 0, end = 0; start < parts.size(); start = end) {
       StructType stored = parts.get(start).columns();
@@ -73,29 +87,50 @@ private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructTy
       int size = stored.size();
       JavaRDD<InternalRow> rows =
           read(spark, parts.subList(start, end).stream().map(Part::rows).toList())
-              .map(row -> {
-                UnsafeRow own = new UnsafeRow(size);
-                own.pointTo(row.bytes(), row.bytes().length);
-                return with(own, row.delete(), row.asOf());
-              });
+              .map(
+                  row -> {
+                    UnsafeRow own = new UnsafeRow(size);
+                    own.pointTo(row.bytes(), row.bytes().length);
+                    return with(own, row.delete(), row.asOf());
+                  });
       all = all.union(frame(spark, rows, tagged(stored)).to(tagged(columns)));
     }
     return all;
   }
 
   /** Returns the rows of some shards, in columns that hold all of theirs. */
-  public static Dataset<Row> of(SparkSession spark, List<DeliveredShard> shards, StructType columns, boolean rejectedToo) {
-    return frame(spark, shards.stream().map(shard -> new Part(shard.schema(), rejectedToo ? shard::all : shard::committed)).toList(), columns)
+  public static Dataset<Row> of(
+      SparkSession spark, List<DeliveredShard> shards, StructType columns, boolean rejectedToo) {
+    return frame(
+            spark,
+            shards.stream()
+                .map(shard -> new Part(shard.schema(), rejectedToo ? shard::all : shard::committed))
+                .toList(),
+            columns)
         .where(functions.not(functions.col(DELETE)))
         .drop(DELETE, AS_OF);
   }
 
-  /** Returns each key's last write, in the columns {@link #KEY}, {@link #BATCH}, {@link #AS_OF}, {@link #HASH} and {@link #DELETE}. */
+  /**
+   * Returns each key's last write, in the columns {@link #KEY}, {@link #BATCH}, {@link #AS_OF},
+   * {@link #HASH} and {@link #DELETE}.
+   */
   public static Dataset<Row> lastWrites(SparkSession spark, KeyLedger ledger) throws IOException {
-    StructType columns = new StructType().add(KEY, "long").add(BATCH, "long").add(AS_OF, "long").add(HASH, "long").add(DELETE, "boolean");
+    StructType columns =
+        new StructType()
+            .add(KEY, "long")
+            .add(BATCH, "long")
+            .add(AS_OF, "long")
+            .add(HASH, "long")
+            .add(DELETE, "boolean");
     JavaRDD<InternalRow> writes =
         read(spark, ledger.parts())
-            .map(write -> new GenericInternalRow(new Object[] {write.key(), write.batch(), write.asOf(), write.hash(), write.deleted()}));
+            .map(
+                write ->
+                    new GenericInternalRow(
+                        new Object[] {
+                          write.key(), write.batch(), write.asOf(), write.hash(), write.deleted()
+                        }));
     Column batch = functions.col(BATCH);
     return frame(spark, writes, columns)
         .groupBy(KEY)
@@ -111,22 +146,34 @@ private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructTy
    *
    * @param inEvents whether the rows are change events
    */
-  public static Dataset<Row> hashed(SparkSession spark, Dataset<Row> rows, StructType columns, List<String> key, boolean inEvents) {
+  public static Dataset<Row> hashed(
+      SparkSession spark,
+      Dataset<Row> rows,
+      StructType columns,
+      List<String> key,
+      boolean inEvents) {
     JavaRDD<InternalRow> hashed =
         Frames.internalRows(rows)
-            .mapPartitions(all -> {
-              UnsafeProjection own = UnsafeProjection.create(columns);
-              BinaryValues values = new BinaryValues(columns);
-              RowHasher hasher = new RowHasher(columns);
-              KeyColumns keys = new KeyColumns(columns, key, inEvents);
-              return Stream.generate(() -> all.hasNext() ? all.next() : null)
-                  .takeWhile(Objects::nonNull)
-                  .map(next -> {
-                    Values row = values.at(own.apply(next).getBytes(), 0);
-                    return with(next, hasher.hash(row), key.isEmpty() || keys.firstNull(row) != null ? null : keys.hash(row));
-                  })
-                  .iterator();
-            });
+            .mapPartitions(
+                all -> {
+                  UnsafeProjection own = UnsafeProjection.create(columns);
+                  BinaryValues values = new BinaryValues(columns);
+                  RowHasher hasher = new RowHasher(columns);
+                  KeyColumns keys = new KeyColumns(columns, key, inEvents);
+                  return Stream.generate(() -> all.hasNext() ? all.next() : null)
+                      .takeWhile(Objects::nonNull)
+                      .map(
+                          next -> {
+                            Values row = values.at(own.apply(next).getBytes(), 0);
+                            return with(
+                                next,
+                                hasher.hash(row),
+                                key.isEmpty() || keys.firstNull(row) != null
+                                    ? null
+                                    : keys.hash(row));
+                          })
+                      .iterator();
+                });
     return frame(spark, hashed, rows.schema().asNullable().add(HASH, "long").add(KEY, "long"));
   }
 
@@ -138,8 +185,10 @@ private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructTy
     return columns.asNullable().add(DELETE, "boolean").add(AS_OF, "long");
   }
 
-  private static Dataset<Row> frame(SparkSession spark, JavaRDD<InternalRow> rows, StructType columns) {
-    return ((org.apache.spark.sql.classic.SparkSession) spark).internalCreateDataFrame(rows.rdd(), columns, false);
+  private static Dataset<Row> frame(
+      SparkSession spark, JavaRDD<InternalRow> rows, StructType columns) {
+    return ((org.apache.spark.sql.classic.SparkSession) spark)
+        .internalCreateDataFrame(rows.rdd(), columns, false);
   }
 
   private static <T> JavaRDD<T> read(SparkSession spark, List<Reading.Part<T>> parts) {
@@ -157,7 +206,8 @@ private static Dataset<Row> frame(SparkSession spark, List<Part> parts, StructTy
 
     InTurn(Iterator<Reading.Part<T>> parts) {
       this.parts = parts;
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> Failure.outside(this::close));
+      TaskContext.get()
+          .addTaskCompletionListener((TaskCompletionListener) task -> Failure.outside(this::close));
     }
 
     @Override

@@ -108,16 +108,26 @@ public final class TableQuery {
   }
 
   /** Returns a streaming query whose streams are tables as a query over all their rows. */
-public Dataset<Row> asBatch(Function<String, Dataset<Row>> rows) {
-  return Plans.dataset(spark, bind(Plans.rewrite(plan, node -> {
-    if (node instanceof StreamingRelation stream) {
-      return Plans.like(node.output(), rows.apply(stream.dataSource().options().apply(StreamInputs.SOURCE)).queryExecution().analyzed());
-    }
-    return node instanceof EventTimeWatermark watermark ? watermark.child() : node;
-  }), rows));
-}
+  public Dataset<Row> asBatch(Function<String, Dataset<Row>> rows) {
+    return Plans.dataset(
+        spark,
+        bind(
+            Plans.rewrite(
+                plan,
+                node -> {
+                  if (node instanceof StreamingRelation stream) {
+                    return Plans.like(
+                        node.output(),
+                        rows.apply(stream.dataSource().options().apply(StreamInputs.SOURCE))
+                            .queryExecution()
+                            .analyzed());
+                  }
+                  return node instanceof EventTimeWatermark watermark ? watermark.child() : node;
+                }),
+            rows));
+  }
 
-/** Returns a streaming query that asks anew for its tables' rows in each batch. */
+  /** Returns a streaming query that asks anew for its tables' rows in each batch. */
   public Dataset<Row> lookingUp(Function<String, Dataset<Row>> rows) {
     return Plans.dataset(
         spark,

@@ -21,12 +21,14 @@ public record Aliases(List<Rename> renames) implements Serializable {
     /** Swaps its names, also in those of hidden tables. */
     String swap(String name) {
       String owner = Hidden.owner(name);
-      return (owner.equals(from) ? to : owner.equals(to) ? from : owner) + name.substring(owner.length());
+      return (owner.equals(from) ? to : owner.equals(to) ? from : owner)
+          + name.substring(owner.length());
     }
   }
 
   public static <T> Map<String, T> renameKeys(Map<String, T> named, UnaryOperator<String> name) {
-    return named.entrySet().stream().collect(Collectors.toMap(entry -> name.apply(entry.getKey()), Map.Entry::getValue));
+    return named.entrySet().stream()
+        .collect(Collectors.toMap(entry -> name.apply(entry.getKey()), Map.Entry::getValue));
   }
 
   /** Tells whether a rename is the last thing that happened to its new name. */

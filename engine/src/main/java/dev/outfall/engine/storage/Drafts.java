@@ -7,11 +7,13 @@ import java.util.Set;
 /** Removes the temporary files that a killed run was writing, so that crashes do not add up. */
 public final class Drafts {
   /** These can hold many files, and get only finished ones or go as a whole. */
-private static final Set<String> PASSED_OVER = Set.of("shards", "SSTs", "dead_letters");
+  private static final Set<String> PASSED_OVER = Set.of("shards", "SSTs", "dead_letters");
 
   private Drafts() {}
 
-  /** Clears each flow's folder. Only the run that holds the storage may call it, before it writes. */
+  /**
+   * Clears each flow's folder. Only the run that holds the storage may call it, before it writes.
+   */
   public static void remove(Storage storage) throws IOException {
     for (FlowFolder flow : storage.flows()) {
       remove(flow.root());

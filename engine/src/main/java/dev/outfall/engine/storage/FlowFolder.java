@@ -10,13 +10,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Where one flow of one sink keeps its state. The names are the declared ones, in lower case. */
-public record FlowFolder(String sink, String flow, Location root, Aliases aliases) implements Serializable {
+public record FlowFolder(String sink, String flow, Location root, Aliases aliases)
+    implements Serializable {
   public FlowId id(String pipeline) {
     return new FlowId(pipeline, aliases.stored(sink), aliases.ofFlow(sink, flow));
   }
 
   public Optional<FlowRecord> record() throws IOException {
-    return Records.read(root.resolve("flow.json"), FlowRecord.class).map(record -> record.renamed(aliases::declared));
+    return Records.read(root.resolve("flow.json"), FlowRecord.class)
+        .map(record -> record.renamed(aliases::declared));
   }
 
   public void save(FlowRecord record) throws IOException {
@@ -53,11 +55,13 @@ public record FlowFolder(String sink, String flow, Location root, Aliases aliase
 
   /** Returns, by table, the version up to which a sink with {@code snapshot = false} skips. */
   public Optional<Map<String, StoredTable.Version>> start() throws IOException {
-    return Records.read(root.resolve("start.json"), Start.class).map(start -> Aliases.renameKeys(start.tables(), aliases::declared));
+    return Records.read(root.resolve("start.json"), Start.class)
+        .map(start -> Aliases.renameKeys(start.tables(), aliases::declared));
   }
 
   public void saveStart(Map<String, StoredTable.Version> tables) throws IOException {
-    root.resolve("start.json").replace(Records.encode(new Start(Aliases.renameKeys(tables, aliases::stored))));
+    root.resolve("start.json")
+        .replace(Records.encode(new Start(Aliases.renameKeys(tables, aliases::stored))));
   }
 
   public void forgetStart() throws IOException {
@@ -101,7 +105,7 @@ public record FlowFolder(String sink, String flow, Location root, Aliases aliase
     return root.resolve("dead_letters");
   }
 
-public Location keys() {
-  return root.resolve("keys");
-}
+  public Location keys() {
+    return root.resolve("keys");
+  }
 }

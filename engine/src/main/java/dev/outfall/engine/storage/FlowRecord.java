@@ -31,19 +31,28 @@ public record FlowRecord(
 
   /** One use of a source in the flow's query. */
   public record Input(String source, String identity) {
-  public static Input ofTable(String name) {
-    return new Input(name, "table " + name);
+    public static Input ofTable(String name) {
+      return new Input(name, "table " + name);
+    }
+
+    private Input renamed(UnaryOperator<String> name) {
+      return equals(ofTable(source))
+          ? ofTable(name.apply(source))
+          : new Input(name.apply(source), identity);
+    }
   }
 
-  private Input renamed(UnaryOperator<String> name) {
-    return equals(ofTable(source)) ? ofTable(name.apply(source)) : new Input(name.apply(source), identity);
+  /** Returns it with other names for its sources and tables. */
+  FlowRecord renamed(UnaryOperator<String> name) {
+    return new FlowRecord(
+        generation,
+        kind,
+        realTime,
+        inputs.stream().map(input -> input.renamed(name)).toList(),
+        statefulOperators,
+        stateFeeders,
+        output);
   }
-}
-
-/** Returns it with other names for its sources and tables. */
-FlowRecord renamed(UnaryOperator<String> name) {
-  return new FlowRecord(generation, kind, realTime, inputs.stream().map(input -> input.renamed(name)).toList(), statefulOperators, stateFeeders, output);
-}
 
   /** Returns a generation or a manifest's id: 63 bits, which every destination can store. */
   public static long randomId() {

@@ -39,17 +39,20 @@ public final class Records {
 
   /** Returns the record as one line. */
   public static byte[] encode(Record record) throws IOException {
-  ByteArrayOutputStream line = new ByteArrayOutputStream();
-  write(record, line);
-  return line.toByteArray();
-}
+    ByteArrayOutputStream line = new ByteArrayOutputStream();
+    write(record, line);
+    return line.toByteArray();
+  }
 
-/** Writes that line with no copy of it, since a dead letter's can be six times its row. */
-public static void write(Record record, OutputStream out) throws IOException {
-  ObjectNode fields = JSON.valueToTree(record);
-  JSON.writer().withoutFeatures(JsonGenerator.Feature.AUTO_CLOSE_TARGET, JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM).writeValue(out, JSON.createObjectNode().put("format", FORMAT).setAll(fields));
-  out.write('\n');
-}
+  /** Writes that line with no copy of it, since a dead letter's can be six times its row. */
+  public static void write(Record record, OutputStream out) throws IOException {
+    ObjectNode fields = JSON.valueToTree(record);
+    JSON.writer()
+        .withoutFeatures(
+            JsonGenerator.Feature.AUTO_CLOSE_TARGET, JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
+        .writeValue(out, JSON.createObjectNode().put("format", FORMAT).setAll(fields));
+    out.write('\n');
+  }
 
   public static <T extends Record> Optional<T> read(Location file, Class<T> type)
       throws IOException {

@@ -30,19 +30,19 @@ public final class Storage {
 
   private static final String ALIASES = "renames.json";
 
-private final Location root;
+  private final Location root;
   private final Aliases aliases;
-private final Predicate<String> isForgotten;
+  private final Predicate<String> isForgotten;
 
   /** Opens the storage in a folder, which need not exist. */
-public static Storage in(Path folder) throws IOException {
-  Location root = LocalLocation.of(folder);
-  return new Storage(root, savedAliases(root), name -> false);
-}
+  public static Storage in(Path folder) throws IOException {
+    Location root = LocalLocation.of(folder);
+    return new Storage(root, savedAliases(root), name -> false);
+  }
 
-private Storage(Location root, Aliases aliases, Predicate<String> isForgotten) {
-  this.root = root;
-  this.aliases = aliases;
+  private Storage(Location root, Aliases aliases, Predicate<String> isForgotten) {
+    this.root = root;
+    this.aliases = aliases;
     this.isForgotten = isForgotten;
   }
 
@@ -52,26 +52,26 @@ private Storage(Location root, Aliases aliases, Predicate<String> isForgotten) {
    */
   public Storage without(Predicate<String> names) {
     return new Storage(root, aliases, names);
-}
-
-/** Returns the storage as it is after a rename, which lasts once it is saved. */
-public Storage after(Aliases.Rename rename) {
-  return new Storage(root, aliases.with(rename), isForgotten);
-}
-
-public Aliases aliases() {
-  return aliases;
-}
-
-public void saveAliases() throws IOException {
-  if (!aliases.equals(savedAliases(root))) {
-    root.resolve(ALIASES).replace(Records.encode(aliases));
   }
-}
 
-private static Aliases savedAliases(Location root) throws IOException {
-  return Records.read(root.resolve(ALIASES), Aliases.class).orElse(Aliases.NONE);
-}
+  /** Returns the storage as it is after a rename, which lasts once it is saved. */
+  public Storage after(Aliases.Rename rename) {
+    return new Storage(root, aliases.with(rename), isForgotten);
+  }
+
+  public Aliases aliases() {
+    return aliases;
+  }
+
+  public void saveAliases() throws IOException {
+    if (!aliases.equals(savedAliases(root))) {
+      root.resolve(ALIASES).replace(Records.encode(aliases));
+    }
+  }
+
+  private static Aliases savedAliases(Location root) throws IOException {
+    return Records.read(root.resolve(ALIASES), Aliases.class).orElse(Aliases.NONE);
+  }
 
   /**
    * Takes the storage for one run, creating it if need be.
@@ -170,7 +170,11 @@ private static Aliases savedAliases(Location root) throws IOException {
   }
 
   public FlowFolder flow(String sink, String flow) {
-    return new FlowFolder(sink, flow, sinkFolder(sink).resolve("flows/" + FlowId.escape(aliases.ofFlow(sink, flow))), aliases);
+    return new FlowFolder(
+        sink,
+        flow,
+        sinkFolder(sink).resolve("flows/" + FlowId.escape(aliases.ofFlow(sink, flow))),
+        aliases);
   }
 
   /** Returns every flow that has run, whether or not the pipeline still declares it. */
@@ -183,17 +187,22 @@ private static Aliases savedAliases(Location root) throws IOException {
   }
 
   public List<FlowFolder> flows(String sink) throws IOException {
-    return names(sinkFolder(sink).resolve("flows"), flow -> aliases.ofFlow(sink, flow)).stream().map(flow -> flow(sink, flow)).toList();
+    return names(sinkFolder(sink).resolve("flows"), flow -> aliases.ofFlow(sink, flow)).stream()
+        .map(flow -> flow(sink, flow))
+        .toList();
   }
 
-  private static List<String> names(Location folder, UnaryOperator<String> declared) throws IOException {
+  private static List<String> names(Location folder, UnaryOperator<String> declared)
+      throws IOException {
     return folder.list().stream()
         .filter(Location.Entry::isFolder)
-        .map(entry -> declared.apply(URLDecoder.decode(entry.name(), UTF_8))).toList(); }
+        .map(entry -> declared.apply(URLDecoder.decode(entry.name(), UTF_8)))
+        .toList();
+  }
 
-private String fileName(String declared) {
-  return FlowId.escape(aliases.stored(declared));
-}
+  private String fileName(String declared) {
+    return FlowId.escape(aliases.stored(declared));
+  }
 
   private Location sinkFolder(String sink) {
     return of(sink).resolve("sinks/" + fileName(sink));

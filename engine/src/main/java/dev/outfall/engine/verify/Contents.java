@@ -21,7 +21,11 @@ record Contents(Subject subject, ReadBack destination) {
     static final Unreadable NONE = new Unreadable(0, List.of());
 
     Unreadable plus(Unreadable other) {
-      return new Unreadable(rows + other.rows, Stream.concat(samples.stream(), other.samples.stream()).limit(Difference.SAMPLES).toList());
+      return new Unreadable(
+          rows + other.rows,
+          Stream.concat(samples.stream(), other.samples.stream())
+              .limit(Difference.SAMPLES)
+              .toList());
     }
   }
 
@@ -29,9 +33,11 @@ record Contents(Subject subject, ReadBack destination) {
   record Summary(Digest digest, Unreadable unreadable) {}
 
   Summary summarize() throws Exception {
-    CollectionAccumulator<Unreadable> unreadable = subject.spark().sparkContext().collectionAccumulator();
+    CollectionAccumulator<Unreadable> unreadable =
+        subject.spark().sparkContext().collectionAccumulator();
     Digest digest = Digest.of(read(List.of(), unreadable));
-    return new Summary(digest, unreadable.value().stream().reduce(Unreadable.NONE, Unreadable::plus));
+    return new Summary(
+        digest, unreadable.value().stream().reduce(Unreadable.NONE, Unreadable::plus));
   }
 
   /** Returns the readable rows that no later one has replaced. */
@@ -42,13 +48,22 @@ record Contents(Subject subject, ReadBack destination) {
     }
     String order = "_outfall_order";
     return rows.withColumn(order, functions.monotonically_increasing_id())
-        .withColumn(order, functions.row_number().over(Window.partitionBy(StoredRows.KEY).orderBy(functions.col(order).desc())))
+        .withColumn(
+            order,
+            functions
+                .row_number()
+                .over(Window.partitionBy(StoredRows.KEY).orderBy(functions.col(order).desc())))
         .where(functions.col(order).equalTo(1).or(functions.col(StoredRows.KEY).isNull()))
         .drop(order);
   }
 
-  private Dataset<Row> read(List<String> key, CollectionAccumulator<Unreadable> unreadable) throws Exception {
-    return subject.hashed(SliceRows.of(subject.spark(), destination.readBack(), subject.columns(), new Watch(unreadable)).frame(subject.spark(), subject.columns()), key);
+  private Dataset<Row> read(List<String> key, CollectionAccumulator<Unreadable> unreadable)
+      throws Exception {
+    return subject.hashed(
+        SliceRows.of(
+                subject.spark(), destination.readBack(), subject.columns(), new Watch(unreadable))
+            .frame(subject.spark(), subject.columns()),
+        key);
   }
 
   private record Watch(CollectionAccumulator<Unreadable> found) implements ReadObserver {

@@ -19,7 +19,10 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import scala.Tuple2;
 
-/** How the delivered rows and a destination's rows differ, as multisets. It is worked out in Spark jobs. */
+/**
+ * How the delivered rows and a destination's rows differ, as multisets. It is worked out in Spark
+ * jobs.
+ */
 final class Difference implements AutoCloseable {
   static final int SAMPLES = 5;
 
@@ -30,7 +33,9 @@ final class Difference implements AutoCloseable {
   private final Dataset<Row> found;
   private final Contents.Unreadable unreadable;
 
-  /** The hashes of the rows that are there too seldom or too often, with how many times too seldom. */
+  /**
+   * The hashes of the rows that are there too seldom or too often, with how many times too seldom.
+   */
   private final Dataset<Row> balances;
 
   private final Digest expected;
@@ -44,16 +49,23 @@ final class Difference implements AutoCloseable {
     this.found = contents.standing(evidence.key());
     this.unreadable = summary.unreadable();
     this.expected = subject.upserts() ? Digest.of(evidence.expected()) : subject.digest();
-    this.balances = evidence.expected().union(Evidence.counted(found, -1))
-        .groupBy(StoredRows.HASH, StoredRows.KEY).agg(functions.sum(TIMES).as(Evidence.TIMES))
-        .where(TIMES.notEqual(0))
-        .persist();
+    this.balances =
+        evidence
+            .expected()
+            .union(Evidence.counted(found, -1))
+            .groupBy(StoredRows.HASH, StoredRows.KEY)
+            .agg(functions.sum(TIMES).as(Evidence.TIMES))
+            .where(TIMES.notEqual(0))
+            .persist();
     this.missing = Digest.of(missing(), TIMES);
     this.surplus = Digest.of(surplus(), TIMES);
     this.isExact = evidence.isComplete() || summary.digest().plus(missing).equals(expected);
   }
 
-  /** Tells whether all of it is known. Otherwise more rows than the known ones are missing or unexpected. */
+  /**
+   * Tells whether all of it is known. Otherwise more rows than the known ones are missing or
+   * unexpected.
+   */
   boolean isExact() {
     return isExact;
   }
@@ -71,27 +83,46 @@ final class Difference implements AutoCloseable {
   }
 
   long changedCount() {
-    return evidence.key().isEmpty() ? 0 : withKeyOf(surplus(), missing(), "left_semi").select(StoredRows.KEY).distinct().count();
+    return evidence.key().isEmpty()
+        ? 0
+        : withKeyOf(surplus(), missing(), "left_semi").select(StoredRows.KEY).distinct().count();
   }
 
   List<String> missingSamples() {
-    return samples(evidence.copies(), withKeyOf(missing(), surplus(), "left_anti")).values().stream().sorted().toList();
+    return samples(evidence.copies(), withKeyOf(missing(), surplus(), "left_anti"))
+        .values()
+        .stream()
+        .sorted()
+        .toList();
   }
 
   List<String> unexpectedSamples() {
-    return Stream.concat(unreadable.samples().stream(), samples(found, withKeyOf(surplus(), missing(), "left_anti")).values().stream().sorted()).limit(SAMPLES).toList();
+    return Stream.concat(
+            unreadable.samples().stream(),
+            samples(found, withKeyOf(surplus(), missing(), "left_anti")).values().stream().sorted())
+        .limit(SAMPLES)
+        .toList();
   }
 
   List<Verdict.Change> changedSamples() {
-    List<Row> pairs = missing().select(StoredRows.KEY, StoredRows.HASH).toDF(StoredRows.KEY, "was")
-        .join(surplus(), StoredRows.KEY).select("was", StoredRows.HASH).takeAsList(SAMPLES);
+    List<Row> pairs =
+        missing()
+            .select(StoredRows.KEY, StoredRows.HASH)
+            .toDF(StoredRows.KEY, "was")
+            .join(surplus(), StoredRows.KEY)
+            .select("was", StoredRows.HASH)
+            .takeAsList(SAMPLES);
     if (pairs.isEmpty()) {
       return List.of();
     }
     Map<Long, String> were = spelled(evidence.copies().where(isAmong(pairs, 0)));
     Map<Long, String> are = spelled(found.where(isAmong(pairs, 1)));
-    return pairs.stream().filter(pair -> are.containsKey(pair.getLong(1)))
-        .map(pair -> new Verdict.Change(were.get(pair.getLong(0)), requireNonNull(are.get(pair.getLong(1)))))
+    return pairs.stream()
+        .filter(pair -> are.containsKey(pair.getLong(1)))
+        .map(
+            pair ->
+                new Verdict.Change(
+                    were.get(pair.getLong(0)), requireNonNull(are.get(pair.getLong(1)))))
         .sorted(Comparator.comparing(Verdict.Change::found))
         .toList();
   }
@@ -101,10 +132,18 @@ final class Difference implements AutoCloseable {
     return repeated(evidence.ownCopies(), missing());
   }
 
-  /** Returns the readable rows that should not be there. An upsert's changed rows are not among them, since restoring replaces those. */
+  /**
+   * Returns the readable rows that should not be there. An upsert's changed rows are not among
+   * them, since restoring replaces those.
+   */
   Dataset<Row> removable() {
     return subject.upserts()
-        ? repeated(found, withKeyOf(surplus(), evidence.expected(), "left_anti").where(functions.col(StoredRows.KEY).isNotNull()).dropDuplicates(StoredRows.KEY).withColumn(Evidence.TIMES, functions.lit(1L)))
+        ? repeated(
+            found,
+            withKeyOf(surplus(), evidence.expected(), "left_anti")
+                .where(functions.col(StoredRows.KEY).isNotNull())
+                .dropDuplicates(StoredRows.KEY)
+                .withColumn(Evidence.TIMES, functions.lit(1L)))
         : repeated(found, surplus());
   }
 
@@ -124,22 +163,31 @@ final class Difference implements AutoCloseable {
 
   /** Without all the expected rows, none can be shown to be too many. */
   private Dataset<Row> surplus() {
-    return balances.where(TIMES.lt(0).and(functions.lit(evidence.isComplete()))).withColumn(Evidence.TIMES, functions.negate(TIMES));
+    return balances
+        .where(TIMES.lt(0).and(functions.lit(evidence.isComplete())))
+        .withColumn(Evidence.TIMES, functions.negate(TIMES));
   }
 
   private static Dataset<Row> withKeyOf(Dataset<Row> some, Dataset<Row> others, String join) {
-    return some.join(others.select(StoredRows.KEY).toDF("other"), functions.col(StoredRows.KEY).equalTo(functions.col("other")), join);
+    return some.join(
+        others.select(StoredRows.KEY).toDF("other"),
+        functions.col(StoredRows.KEY).equalTo(functions.col("other")),
+        join);
   }
 
   private static Dataset<Row> oneOfEach(Dataset<Row> rows, Dataset<Row> wanted) {
     String rank = "_outfall_rank";
     return rows.join(wanted.select(StoredRows.HASH, Evidence.TIMES), StoredRows.HASH)
-        .withColumn(rank, functions.row_number().over(Window.partitionBy(StoredRows.HASH).orderBy(TIMES)))
+        .withColumn(
+            rank, functions.row_number().over(Window.partitionBy(StoredRows.HASH).orderBy(TIMES)))
         .where(functions.col(rank).equalTo(1));
   }
 
   private Dataset<Row> repeated(Dataset<Row> rows, Dataset<Row> wanted) {
-    return unhashed(oneOfEach(rows, wanted).withColumn(Evidence.TIMES, functions.explode(functions.sequence(functions.lit(1L), TIMES))));
+    return unhashed(
+        oneOfEach(rows, wanted)
+            .withColumn(
+                Evidence.TIMES, functions.explode(functions.sequence(functions.lit(1L), TIMES))));
   }
 
   private Dataset<Row> unhashed(Dataset<Row> rows) {
@@ -147,22 +195,30 @@ final class Difference implements AutoCloseable {
   }
 
   private Map<Long, String> samples(Dataset<Row> rows, Dataset<Row> wanted) {
-    return wanted.isEmpty() ? Map.of() : spelled(oneOfEach(rows, wanted).orderBy(StoredRows.HASH).limit(SAMPLES));
+    return wanted.isEmpty()
+        ? Map.of()
+        : spelled(oneOfEach(rows, wanted).orderBy(StoredRows.HASH).limit(SAMPLES));
   }
 
   private static Column isAmong(List<Row> pairs, int side) {
-    return functions.col(StoredRows.HASH).isInCollection(pairs.stream().map(pair -> pair.getLong(side)).toList());
+    return functions
+        .col(StoredRows.HASH)
+        .isInCollection(pairs.stream().map(pair -> pair.getLong(side)).toList());
   }
 
   /** Returns a few different rows as JSON, by their hashes. */
   private Map<Long, String> spelled(Dataset<Row> rows) {
     StructType columns = subject.columns();
-    return Frames.<Tuple2<Long, String>>mapRows(unhashed(rows), () -> {
-          RowHasher hasher = new RowHasher(columns);
-          RowJson json = new RowJson(columns);
-          return row -> new Tuple2<>(hasher.hash(row.values()), json.of(row.bytes()));
-        })
-        .distinct(1).collect().stream()
+    return Frames.<Tuple2<Long, String>>mapRows(
+            unhashed(rows),
+            () -> {
+              RowHasher hasher = new RowHasher(columns);
+              RowJson json = new RowJson(columns);
+              return row -> new Tuple2<>(hasher.hash(row.values()), json.of(row.bytes()));
+            })
+        .distinct(1)
+        .collect()
+        .stream()
         .collect(Collectors.toMap(Tuple2::_1, Tuple2::_2, (one, equal) -> one));
   }
 }

@@ -16,9 +16,14 @@ record Digest(long rows, long sum) implements Serializable {
     return new Digest(cursor.standing(), cursor.digest());
   }
 
-  /** Adds up hashed rows, each so many times. The sum wraps around, which Spark's own would refuse to. */
+  /**
+   * Adds up hashed rows, each so many times. The sum wraps around, which Spark's own would refuse
+   * to.
+   */
   static Digest of(Dataset<Row> hashed, Column times) {
-    return hashed.select(functions.col(StoredRows.HASH), times.cast("long")).toJavaRDD()
+    return hashed
+        .select(functions.col(StoredRows.HASH), times.cast("long"))
+        .toJavaRDD()
         .map(row -> new Digest(row.getLong(1), row.getLong(0) * row.getLong(1)))
         .fold(NONE, Digest::plus);
   }

@@ -36,18 +36,28 @@ record Remedy(Subject subject, Sink sink, Difference difference, boolean removes
     Dataset<Row> restored = difference.restorable().to(columns);
     long restoredCount = restored.count();
     if (restoredCount < difference.missingCount() || !difference.isExact()) {
-      left.add((subject.isShared() ? "rows of other sinks are left to them, and those" : "rows") + " of which no copy is kept cannot be mended; " + startAgain());
+      left.add(
+          (subject.isShared() ? "rows of other sinks are left to them, and those" : "rows")
+              + " of which no copy is kept cannot be mended; "
+              + startAgain());
     }
     long extra = difference.unexpectedCount() - difference.changedCount();
     Optional<String> obstacle = extra == 0 ? Optional.empty() : whyNotRemoved();
     Dataset<Row> removed = difference.removable().to(columns);
     long removedCount = extra == 0 || obstacle.isPresent() ? 0 : removed.count();
     if (removedCount < extra) {
-      left.add((extra - removedCount) + " unexpected rows were not removed: " + obstacle.orElse("they cannot be told by their values, so remove them by hand"));
+      left.add(
+          (extra - removedCount)
+              + " unexpected rows were not removed: "
+              + obstacle.orElse("they cannot be told by their values, so remove them by hand"));
     }
     return new Dose(
-        Optional.of(removedCount == 0 ? restored : Role.STALE.of(removed).union(Role.PUT.of(restored))).filter(unused -> restoredCount + removedCount > 0),
-        restoredCount, removedCount, left);
+        Optional.of(
+                removedCount == 0 ? restored : Role.STALE.of(removed).union(Role.PUT.of(restored)))
+            .filter(unused -> restoredCount + removedCount > 0),
+        restoredCount,
+        removedCount,
+        left);
   }
 
   private Dose overwrite(StructType columns) {
@@ -55,14 +65,17 @@ record Remedy(Subject subject, Sink sink, Difference difference, boolean removes
     if (subject.isShared()) {
       return Dose.none("another sink writes there too");
     } else if (extra > 0 && !removes) {
-      return Dose.none("writing the result again would remove " + extra + " unexpected rows: add --remove");
+      return Dose.none(
+          "writing the result again would remove " + extra + " unexpected rows: add --remove");
     }
-    return new Dose(Optional.of(difference.result().to(columns)), difference.missingCount(), extra, List.of());
+    return new Dose(
+        Optional.of(difference.result().to(columns)), difference.missingCount(), extra, List.of());
   }
 
   private Optional<String> whyNotRemoved() {
     if (!subject.upserts() && !(sink instanceof Retracting)) {
-      return Optional.of("the " + subject.factory().connector() + " connector cannot remove single rows");
+      return Optional.of(
+          "the " + subject.factory().connector() + " connector cannot remove single rows");
     } else if (subject.isShared()) {
       return Optional.of("another sink writes there too");
     }
@@ -70,6 +83,8 @@ record Remedy(Subject subject, Sink sink, Difference difference, boolean removes
   }
 
   private String startAgain() {
-    return "run --full-refresh " + subject.factory().name() + " --sinks clear sends all that the input still has";
+    return "run --full-refresh "
+        + subject.factory().name()
+        + " --sinks clear sends all that the input still has";
   }
 }

@@ -40,32 +40,46 @@ public final class Repair {
     this.removes = removes;
   }
 
-  /** Seals a batch that mends a sink with no backlog, and tells whether there was anything to seal. */
+  /**
+   * Seals a batch that mends a sink with no backlog, and tells whether there was anything to seal.
+   */
   public boolean seal(PlannedSink planned, Workspace workspace, RunContext run) throws IOException {
     int before = repairs.size();
     try {
-      Verdict unused = new Verifier(workspace, run::plan).examine(Subject.of(workspace, planned.factory()), (subject, sink, found, difference) -> {
-        repairs.add(mend(planned, run, new Remedy(subject, sink, difference, removes)));
-        return Verdict.ok(planned.factory().name(), found, null);
-      });
+      Verdict unused =
+          new Verifier(workspace, run::plan)
+              .examine(
+                  Subject.of(workspace, planned.factory()),
+                  (subject, sink, found, difference) -> {
+                    repairs.add(mend(planned, run, new Remedy(subject, sink, difference, removes)));
+                    return Verdict.ok(planned.factory().name(), found, null);
+                  });
     } catch (Exception e) {
       throw Failure.explain(planned.factory().subject(), e);
     }
     return repairs.size() > before && repairs.get(before).flow().isPresent();
   }
 
-  private static Sealed mend(PlannedSink planned, RunContext run, Remedy remedy) throws IOException {
+  private static Sealed mend(PlannedSink planned, RunContext run, Remedy remedy)
+      throws IOException {
     String name = planned.factory().name();
     Optional<PlannedFlow> flow = planned.flows().stream().filter(PlannedFlow::resumes).findFirst();
     if (flow.isEmpty()) {
-      return new Sealed(new Result(name, 0, 0, "the flows that delivered its rows have left the pipeline"), Optional.empty(), -1);
+      return new Sealed(
+          new Result(name, 0, 0, "the flows that delivered its rows have left the pipeline"),
+          Optional.empty(),
+          -1);
     }
     Remedy.Dose dose = remedy.dose(planned.columns());
     if (dose.rows().isPresent()) {
       RepairSealing.seal(run, planned, flow.get(), dose.rows().get());
     }
     return new Sealed(
-        new Result(name, dose.restored(), dose.removed(), dose.left().isEmpty() ? null : String.join("; ", dose.left())),
+        new Result(
+            name,
+            dose.restored(),
+            dose.removed(),
+            dose.left().isEmpty() ? null : String.join("; ", dose.left())),
         dose.rows().map(unused -> flow.get().folder()),
         Outbox.open(flow.get().folder()).lastBatch());
   }
@@ -74,7 +88,10 @@ public final class Repair {
   public List<Result> results() throws IOException {
     List<Result> results = new ArrayList<>();
     for (Sealed repair : repairs) {
-      results.add(repair.flow().isEmpty() ? repair.result() : delivered(repair.result(), repair.flow().get(), repair.batch()));
+      results.add(
+          repair.flow().isEmpty()
+              ? repair.result()
+              : delivered(repair.result(), repair.flow().get(), repair.batch()));
     }
     return results;
   }
@@ -85,14 +102,25 @@ public final class Repair {
     }
     long[] putsAndDeletes = new long[2];
     Set<String> remarks = new LinkedHashSet<>(Stream.ofNullable(sealed.detail()).toList());
-    for (LetterFile file : LetterFile.all(flow).stream().filter(file -> file.batch() == batch).toList()) {
-      file.open().drain(letter -> {
-        putsAndDeletes[requireNonNull(letter.row()).delete() ? 1 : 0]++;
-        if (putsAndDeletes[0] + putsAndDeletes[1] == 1) {
-          remarks.add("the destination would not take " + DeadLetter.quote(letter.record()) + ": " + letter.reason());
-        }
-      });
+    for (LetterFile file :
+        LetterFile.all(flow).stream().filter(file -> file.batch() == batch).toList()) {
+      file.open()
+          .drain(
+              letter -> {
+                putsAndDeletes[requireNonNull(letter.row()).delete() ? 1 : 0]++;
+                if (putsAndDeletes[0] + putsAndDeletes[1] == 1) {
+                  remarks.add(
+                      "the destination would not take "
+                          + DeadLetter.quote(letter.record())
+                          + ": "
+                          + letter.reason());
+                }
+              });
     }
-    return new Result(sealed.name(), Math.max(0, sealed.restored() - putsAndDeletes[0]), sealed.removed() - putsAndDeletes[1], remarks.isEmpty() ? null : String.join("; ", remarks));
+    return new Result(
+        sealed.name(),
+        Math.max(0, sealed.restored() - putsAndDeletes[0]),
+        sealed.removed() - putsAndDeletes[1],
+        remarks.isEmpty() ? null : String.join("; ", remarks));
   }
 }

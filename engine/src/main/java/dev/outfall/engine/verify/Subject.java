@@ -27,10 +27,17 @@ import org.apache.spark.sql.types.StructType;
 record Subject(SparkSession spark, SinkFactory factory, List<Outbox> outboxes, StructType columns) {
   static Subject of(Workspace workspace, SinkFactory factory) throws IOException {
     List<Outbox> outboxes = new ArrayList<>(Outbox.open(workspace.storage().flows(factory.key())));
-    Set<String> targets = outboxes.stream().map(Outbox::cursor).filter(cursor -> cursor.committed() > 0).map(Cursor::target).collect(Collectors.toSet());
+    Set<String> targets =
+        outboxes.stream()
+            .map(Outbox::cursor)
+            .filter(cursor -> cursor.committed() > 0)
+            .map(Cursor::target)
+            .collect(Collectors.toSet());
     for (SinkFactory other : SinkFactory.all(workspace)) {
       if (!other.key().equals(factory.key())) {
-        Outbox.open(workspace.storage().flows(other.key())).stream().filter(outbox -> targets.contains(outbox.cursor().target())).forEach(outboxes::add);
+        Outbox.open(workspace.storage().flows(other.key())).stream()
+            .filter(outbox -> targets.contains(outbox.cursor().target()))
+            .forEach(outboxes::add);
       }
     }
     return new Subject(workspace.spark(), factory.asSealed(), outboxes, Columns.sealedBy(outboxes));

@@ -50,8 +50,16 @@ final class Upstream {
   /** Returns hashed rows with their digest, unless they cannot be computed. */
   Optional<Evidence.Copies> rows(Subject subject, Outbox outbox, List<String> key) {
     try {
-      return flow(outbox).filter(flow -> flow.output().mode() != Mode.DEBEZIUM)
-          .flatMap(flow -> rows(flow).map(rows -> Check.keeps(sink(outbox).orElseThrow().checks()).map(rows::where).orElse(rows)))
+      return flow(outbox)
+          .filter(flow -> flow.output().mode() != Mode.DEBEZIUM)
+          .flatMap(
+              flow ->
+                  rows(flow)
+                      .map(
+                          rows ->
+                              Check.keeps(sink(outbox).orElseThrow().checks())
+                                  .map(rows::where)
+                                  .orElse(rows)))
           .map(rows -> subject.hashed(rows, key))
           .map(hashed -> new Evidence.Copies(hashed, Digest.of(hashed)));
     } catch (Exception e) {
@@ -61,21 +69,28 @@ final class Upstream {
   }
 
   private static Optional<Dataset<Row>> rows(PlannedFlow flow) {
-    Map<String, PipelineTable> tables = Stream.concat(flow.tables().stream(), flow.streamedTables().stream()).collect(Collectors.toMap(PipelineTable::name, table -> table, (one, same) -> one));
-    Function<String, Dataset<Row>> latest = name -> {
-      PipelineTable table = requireNonNull(tables.get(name));
-      return table.rows(table.latest());
-    };
+    Map<String, PipelineTable> tables =
+        Stream.concat(flow.tables().stream(), flow.streamedTables().stream())
+            .collect(Collectors.toMap(PipelineTable::name, table -> table, (one, same) -> one));
+    Function<String, Dataset<Row>> latest =
+        name -> {
+          PipelineTable table = requireNonNull(tables.get(name));
+          return table.rows(table.latest());
+        };
     if (flow.work() instanceof Work.Changes) {
       return Optional.of(latest.apply(flow.tables().get(0).name()));
     }
-    return flow.work() instanceof Work.Stream stream && flow.streamedTables().size() == flow.inputs().size()
+    return flow.work() instanceof Work.Stream stream
+            && flow.streamedTables().size() == flow.inputs().size()
         ? Optional.of(new TableQuery(stream.query()).asBatch(latest))
         : Optional.empty();
   }
 
   private Optional<PlannedFlow> flow(Outbox outbox) {
-    return sink(outbox).stream().flatMap(sink -> sink.flows().stream()).filter(flow -> flow.folder().equals(outbox.folder())).findFirst();
+    return sink(outbox).stream()
+        .flatMap(sink -> sink.flows().stream())
+        .filter(flow -> flow.folder().equals(outbox.folder()))
+        .findFirst();
   }
 
   private Optional<PlannedSink> sink(Outbox outbox) {
@@ -87,6 +102,8 @@ final class Upstream {
         sinks = List.of();
       }
     }
-    return sinks.stream().filter(sink -> sink.factory().key().equals(outbox.folder().sink())).findFirst();
+    return sinks.stream()
+        .filter(sink -> sink.factory().key().equals(outbox.folder().sink()))
+        .findFirst();
   }
 }

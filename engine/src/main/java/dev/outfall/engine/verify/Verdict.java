@@ -49,11 +49,24 @@ public record Verdict(
   public record Change(@Nullable String delivered, String found) {}
 
   static Verdict ok(String name, long rows, @Nullable String detail) {
-    return new Verdict(name, Result.OK, rows, rows, 0L, 0L, 0L, List.of(), List.of(), List.of(), detail, false);
+    return new Verdict(
+        name, Result.OK, rows, rows, 0L, 0L, 0L, List.of(), List.of(), List.of(), detail, false);
   }
 
   static Verdict unknown(String name, long expected, String why, boolean outage) {
-    return new Verdict(name, Result.UNKNOWN, expected, null, null, null, null, List.of(), List.of(), List.of(), why, outage);
+    return new Verdict(
+        name,
+        Result.UNKNOWN,
+        expected,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        why,
+        outage);
   }
 
   static Verdict differs(String name, long found, Difference difference) {
@@ -63,13 +76,26 @@ public record Verdict(
     List<String> missingRows = difference.missingSamples();
     String detail =
         !exact
-            ? "the digests differ" + (missing == 0 ? "; the rows" : ", and at least " + missing + " rows are missing; the others") + " cannot be named, since their batches are no longer kept"
-            : missingRows.isEmpty() && missing > changed ? "only the hashes of the missing rows are left" : null;
+            ? "the digests differ"
+                + (missing == 0
+                    ? "; the rows"
+                    : ", and at least " + missing + " rows are missing; the others")
+                + " cannot be named, since their batches are no longer kept"
+            : missingRows.isEmpty() && missing > changed
+                ? "only the hashes of the missing rows are left"
+                : null;
     return new Verdict(
-        name, Result.DIFFERS, difference.expectedCount(), found,
+        name,
+        Result.DIFFERS,
+        difference.expectedCount(),
+        found,
         exact ? Long.valueOf(missing) : null,
         exact ? Long.valueOf(difference.unexpectedCount()) : null,
         exact ? Long.valueOf(changed) : null,
-        missingRows, difference.unexpectedSamples(), changed == 0 ? List.of() : difference.changedSamples(), detail, false);
+        missingRows,
+        difference.unexpectedSamples(),
+        changed == 0 ? List.of() : difference.changedSamples(),
+        detail,
+        false);
   }
 }

@@ -40,7 +40,11 @@ public final class Verifier {
       // Opened only now, so that a live run has as little time as possible to move on.
       Subject subject = Subject.of(workspace, factory);
       try {
-        verdicts.add(examine(subject, (same, sink, found, difference) -> Verdict.differs(factory.name(), found, difference)));
+        verdicts.add(
+            examine(
+                subject,
+                (same, sink, found, difference) ->
+                    Verdict.differs(factory.name(), found, difference)));
       } catch (InvalidPipelineException e) {
         throw e;
       } catch (Exception e) {
@@ -49,9 +53,15 @@ public final class Verifier {
           throw new AssertionError("Cannot verify sink: " + factory.name(), e);
         }
         // A live run also prunes what was about to be read.
-        verdicts.add(hasMovedOn(subject)
-            ? unknown(subject, IN_FLIGHT)
-            : Verdict.unknown(factory.name(), subject.digest().rows(), "cannot read the destination: " + failure.message().lines().findFirst().orElse(""), true));
+        verdicts.add(
+            hasMovedOn(subject)
+                ? unknown(subject, IN_FLIGHT)
+                : Verdict.unknown(
+                    factory.name(),
+                    subject.digest().rows(),
+                    "cannot read the destination: "
+                        + failure.message().lines().findFirst().orElse(""),
+                    true));
       }
     }
     return verdicts;
@@ -64,26 +74,37 @@ public final class Verifier {
     }
     try (Sink sink = subject.factory().create(subject.columns())) {
       if (!(sink instanceof ReadBack readable)) {
-        return unknown(subject, "the " + subject.factory().connector() + " connector cannot read its rows back");
+        return unknown(
+            subject,
+            "the " + subject.factory().connector() + " connector cannot read its rows back");
       }
       Optional<String> why = readable.whyIncomplete();
       if (why.isEmpty() && isAhead(sink, subject)) {
-        why = Optional.of("a batch is being delivered, or a run was interrupted: run the pipeline, then verify again");
+        why =
+            Optional.of(
+                "a batch is being delivered, or a run was interrupted: run the pipeline, then"
+                    + " verify again");
       }
-      return why.isPresent() ? unknown(subject, why.get()) : compare(sink, new Contents(subject, readable), finding);
+      return why.isPresent()
+          ? unknown(subject, why.get())
+          : compare(sink, new Contents(subject, readable), finding);
     }
   }
 
   private static Optional<String> obstacle(Subject subject) {
     List<Cursor> cursors = subject.outboxes().stream().map(Outbox::cursor).toList();
-    if (subject.outboxes().stream().noneMatch(outbox -> subject.owns(outbox) && outbox.lastBatch() >= 0)) {
+    if (subject.outboxes().stream()
+        .noneMatch(outbox -> subject.owns(outbox) && outbox.lastBatch() >= 0)) {
       return Optional.of("this storage has delivered nothing to it yet");
     } else if (subject.sum(Cursor::unsealed) > 0) {
       return Optional.of("rows that were sent in real time have no digest");
     } else if (cursors.stream().anyMatch(cursor -> cursor.start() == Cursor.Start.UNCOUNTED)) {
-      return Optional.of("a full refresh or a change of target kept rows of which this storage has no digest");
-    } else if (cursors.stream().anyMatch(cursor -> cursor.start() == Cursor.Start.STALE && cursor.batch() < 0)) {
-      return Optional.of("a full refresh has yet to replace its rows: run the pipeline, then verify again");
+      return Optional.of(
+          "a full refresh or a change of target kept rows of which this storage has no digest");
+    } else if (cursors.stream()
+        .anyMatch(cursor -> cursor.start() == Cursor.Start.STALE && cursor.batch() < 0)) {
+      return Optional.of(
+          "a full refresh has yet to replace its rows: run the pipeline, then verify again");
     }
     return Optional.empty();
   }
@@ -95,29 +116,43 @@ public final class Verifier {
     long pending = subject.outboxes().stream().mapToLong(outbox -> outbox.backlog().rows()).sum();
     String remark = pending == 0 ? null : pending + " more rows are pending";
     // A key whose row was rejected keeps its earlier one, which the digest has let go of.
-    if (summary.digest().equals(subject.digest()) && summary.unreadable().rows() == 0 && !(subject.upserts() && subject.sum(Cursor::rejected) > 0)) {
+    if (summary.digest().equals(subject.digest())
+        && summary.unreadable().rows() == 0
+        && !(subject.upserts() && subject.sum(Cursor::rejected) > 0)) {
       return Verdict.ok(name, subject.digest().rows(), remark);
     }
-    if (subject.upserts() && subject.outboxes().stream().filter(outbox -> outbox.cursor().committed() > 0).count() > 1) {
+    if (subject.upserts()
+        && subject.outboxes().stream().filter(outbox -> outbox.cursor().committed() > 0).count()
+            > 1) {
       return unknown(subject, "another sink writes there too, so no row of a key is the last");
     }
-    try (Difference difference = new Difference(contents, summary, Evidence.of(subject, upstream))) {
+    try (Difference difference =
+        new Difference(contents, summary, Evidence.of(subject, upstream))) {
       if (difference.isExact() && difference.missingCount() + difference.unexpectedCount() == 0) {
         return Verdict.ok(name, difference.expectedCount(), remark);
       }
-      long found = subject.upserts()
-          ? difference.expectedCount() - difference.missingCount() + difference.unexpectedCount()
-          : summary.digest().rows() + summary.unreadable().rows();
+      long found =
+          subject.upserts()
+              ? difference.expectedCount()
+                  - difference.missingCount()
+                  + difference.unexpectedCount()
+              : summary.digest().rows() + summary.unreadable().rows();
       Optional<String> inexact = contents.destination().whyInexact();
       if (found == difference.expectedCount() && inexact.isPresent()) {
         return unknown(subject, "some values differ, perhaps because " + inexact.get());
       }
-      return hasMovedOn(subject) || isAhead(sink, subject) ? unknown(subject, IN_FLIGHT) : finding.of(subject, sink, found, difference);
+      return hasMovedOn(subject) || isAhead(sink, subject)
+          ? unknown(subject, IN_FLIGHT)
+          : finding.of(subject, sink, found, difference);
     }
   }
 
   private static Verdict unknown(Subject subject, String why) {
-    return Verdict.unknown(subject.factory().name(), subject.digest().rows() + subject.sum(Cursor::unsealed), why, false);
+    return Verdict.unknown(
+        subject.factory().name(),
+        subject.digest().rows() + subject.sum(Cursor::unsealed),
+        why,
+        false);
   }
 
   private static boolean hasMovedOn(Subject subject) throws IOException {
@@ -134,7 +169,13 @@ public final class Verifier {
     for (Outbox outbox : subject.outboxes()) {
       for (Receipt receipt : sink.receipts(outbox.folder().id(workspace.pipelineName())).values()) {
         if (receipt.batch() > outbox.cursor().batch()
-            && Outbox.open(outbox.folder()).last().filter(last -> last.generation() == receipt.generation() && last.batch() >= receipt.batch()).isPresent()) {
+            && Outbox.open(outbox.folder())
+                .last()
+                .filter(
+                    last ->
+                        last.generation() == receipt.generation()
+                            && last.batch() >= receipt.batch())
+                .isPresent()) {
           return true;
         }
       }

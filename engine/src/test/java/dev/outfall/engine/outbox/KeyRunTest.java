@@ -17,7 +17,11 @@ import net.jqwik.api.constraints.Size;
 
 class KeyRunTest {
   @Property(tries = 40, seed = "5")
-  void mergedRunsHoldEachKeysLastWrite(@ForAll @Size(min = 1, max = 5) List<@Size(max = 30) Map<@LongRange(min = -20, max = 20) Long, Boolean>> batches, @ForAll boolean keepsDeleted) throws IOException {
+  void mergedRunsHoldEachKeysLastWrite(
+      @ForAll @Size(min = 1, max = 5)
+          List<@Size(max = 30) Map<@LongRange(min = -20, max = 20) Long, Boolean>> batches,
+      @ForAll boolean keepsDeleted)
+      throws IOException {
     Location folder = LocalLocation.of(Files.createTempDirectory("keys"));
     try {
       Map<Long, KeyWrite> last = new TreeMap<>();
@@ -25,7 +29,9 @@ class KeyRunTest {
       for (int batch = 0; batch < batches.size(); batch++) {
         Map<Long, KeyWrite> writes = new TreeMap<>();
         for (Map.Entry<Long, Boolean> key : batches.get(batch).entrySet()) {
-          writes.put(key.getKey(), new KeyWrite(key.getKey(), batch, batch - 1, key.getKey() * batch, key.getValue()));
+          writes.put(
+              key.getKey(),
+              new KeyWrite(key.getKey(), batch, batch - 1, key.getKey() * batch, key.getValue()));
         }
         last.putAll(writes);
         merged = KeyRun.merge(folder, merged, KeyRun.write(folder, writes.values()), keepsDeleted);
@@ -33,7 +39,9 @@ class KeyRunTest {
 
       List<KeyWrite> read = new ArrayList<>();
       merged.open(folder).drain(read::add);
-      assertThat(read).isEqualTo(last.values().stream().filter(write -> keepsDeleted || !write.deleted()).toList());
+      assertThat(read)
+          .isEqualTo(
+              last.values().stream().filter(write -> keepsDeleted || !write.deleted()).toList());
     } finally {
       folder.delete();
     }

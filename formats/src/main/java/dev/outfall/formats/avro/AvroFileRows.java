@@ -91,11 +91,13 @@ public final class AvroFileRows implements SplitReader {
       left--;
       number++;
       int start = in.position();
-      if (in.remaining() > Limits.RECORD_BYTES && columns.basis() != Columns.Basis.READ_BACK && skip(start).position() - start > Limits.RECORD_BYTES) {
-  throw Limits.recordTooLong(input.label() + ":" + number, "write the file without it");
-}
-in.startRecord();
-try {
+      if (in.remaining() > Limits.RECORD_BYTES
+          && columns.basis() != Columns.Basis.READ_BACK
+          && skip(start).position() - start > Limits.RECORD_BYTES) {
+        throw Limits.recordTooLong(input.label() + ":" + number, "write the file without it");
+      }
+      in.startRecord();
+      try {
         binding.fill(in, row);
       } catch (BadValueException e) {
         byte[] record = passOver(start);
@@ -128,30 +130,30 @@ try {
     }
 
     /** Returns a cursor at the end of the record that starts here. */
-private AvroInput skip(int start) {
-  AvroInput rest = in.restartAt(start);
-  try {
-    skipper.skip(rest);
-  } catch (BadValueException e) {
-    // Where the next record starts is then unknown.
-    throw blocks.damaged("at record " + number + ", " + e.reason());
-  }
-  return rest;
-}
+    private AvroInput skip(int start) {
+      AvroInput rest = in.restartAt(start);
+      try {
+        skipper.skip(rest);
+      } catch (BadValueException e) {
+        // Where the next record starts is then unknown.
+        throw blocks.damaged("at record " + number + ", " + e.reason());
+      }
+      return rest;
+    }
 
-/** Moves to the end of a bad record, and returns it. */
-private byte[] passOver(int start) {
-  in = skip(start);
+    /** Moves to the end of a bad record, and returns it. */
+    private byte[] passOver(int start) {
+      in = skip(start);
       byte[] record = new byte[in.position() - start];
       in.since(start).get(record);
       return record;
     }
 
     private String asText(byte[] record) throws IOException {
-if (record.length > Limits.RECORD_PARTS) {
-  // The library would make an object of each item.
-  return Base64.getEncoder().encodeToString(record);
-}
+      if (record.length > Limits.RECORD_PARTS) {
+        // The library would make an object of each item.
+        return Base64.getEncoder().encodeToString(record);
+      }
       try {
         // The library expands a schema in full, so it gets only those of a size that can be
         // inferred.

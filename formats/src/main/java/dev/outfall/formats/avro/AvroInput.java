@@ -19,7 +19,7 @@ final class AvroInput {
   private final ByteBuffer bytes;
   private long itemsLeft;
   private long itemsInRecord;
-private int depth;
+  private int depth;
 
   AvroInput(byte[] array, int start) {
     this.array = array;
@@ -28,11 +28,13 @@ private int depth;
   }
 
   /** Returns a new cursor over the same bytes. */
-AvroInput restartAt(int start) { return new AvroInput(array, start); }
+  AvroInput restartAt(int start) {
+    return new AvroInput(array, start);
+  }
 
-void startRecord() {
-  itemsInRecord = 0;
-}
+  void startRecord() {
+    itemsInRecord = 0;
+  }
 
   int position() {
     return bytes.position();
@@ -109,16 +111,17 @@ void startRecord() {
   }
 
   /** Does as {@link #readBlockCount}, for items that are to be kept in memory. */
-int readKeptBlockCount() throws BadValueException {
-  int count = readBlockCount();
-  itemsInRecord += count;
-  if (itemsInRecord > Limits.RECORD_PARTS) {
-    throw new BadValueException("the record's arrays and maps have more than " + Limits.RECORD_PARTS + " items", null);
+  int readKeptBlockCount() throws BadValueException {
+    int count = readBlockCount();
+    itemsInRecord += count;
+    if (itemsInRecord > Limits.RECORD_PARTS) {
+      throw new BadValueException(
+          "the record's arrays and maps have more than " + Limits.RECORD_PARTS + " items", null);
+    }
+    return count;
   }
-  return count;
-}
 
-/** Checks that so many more items can follow. */
+  /** Checks that so many more items can follow. */
   int claimItems(long count) throws BadValueException {
     if (count < 0 || count > itemsLeft) {
       throw malformed("it claims more items than it has room for");

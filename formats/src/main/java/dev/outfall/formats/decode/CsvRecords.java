@@ -29,9 +29,9 @@ final class CsvRecords implements Closeable {
           + " not use quotes";
 
   /** The parser's buffer holds a field and what it reads next, and would otherwise double. */
-private static final int PARSER_HEADROOM = 1 << 16;
+  private static final int PARSER_HEADROOM = 1 << 16;
 
-private final CsvFormat format;
+  private final CsvFormat format;
   private final Input input;
   private final Lines lines;
   private final boolean trimsStart;
@@ -95,11 +95,14 @@ private final CsvFormat format;
     } catch (UncheckedIOException e) {
       throw requireNonNull(e.getCause());
     } catch (CsvParseException e) {
-      recover(e); }
-if (Limits.mayBeTooLong(takenChars) && taken.stream().mapToLong(Limits::bytes).sum() - lines.ending().length() > Limits.RECORD_BYTES) {
-  throw Limits.recordTooLong(position(), QUOTE_HINT);
-}
-return true;
+      recover(e);
+    }
+    if (Limits.mayBeTooLong(takenChars)
+        && taken.stream().mapToLong(Limits::bytes).sum() - lines.ending().length()
+            > Limits.RECORD_BYTES) {
+      throw Limits.recordTooLong(position(), QUOTE_HINT);
+    }
+    return true;
   }
 
   /** Makes the next move stay at the current record. */
@@ -158,8 +161,13 @@ return true;
 
   String raw() {
     // To tell a delimiter or a line's end, the parser may have looked into the next line.
-    long breaks = fields().stream().mapToLong(field -> LINE_BREAK.matcher(field).results().count()).sum();
-return StringUtils.chomp(breaks == 0 ? taken.element() : String.join("", List.copyOf(taken).subList(0, (int) Math.min(taken.size(), breaks + 1))));
+    long breaks =
+        fields().stream().mapToLong(field -> LINE_BREAK.matcher(field).results().count()).sum();
+    return StringUtils.chomp(
+        breaks == 0
+            ? taken.element()
+            : String.join(
+                "", List.copyOf(taken).subList(0, (int) Math.min(taken.size(), breaks + 1))));
   }
 
   /** Tells whether a line break follows the record. */
@@ -210,10 +218,14 @@ return StringUtils.chomp(breaks == 0 ? taken.element() : String.join("", List.co
         if (text == null) {
           return -1;
         }
-        if (takenChars + text.length() > Limits.RECORD_BYTES) { throw Limits.recordTooLong(position(), QUOTE_HINT); }
-if (taken.size() > Limits.RECORD_LINES) {
-  throw new RefusedException(position() + ": the record has more than " + Limits.RECORD_LINES + " lines", QUOTE_HINT);
-}
+        if (takenChars + text.length() > Limits.RECORD_BYTES) {
+          throw Limits.recordTooLong(position(), QUOTE_HINT);
+        }
+        if (taken.size() > Limits.RECORD_LINES) {
+          throw new RefusedException(
+              position() + ": the record has more than " + Limits.RECORD_LINES + " lines",
+              QUOTE_HINT);
+        }
         current = text.concat(lines.ending());
         given = 0;
         taken.add(current);

@@ -14,10 +14,10 @@ import org.apache.commons.lang3.StringUtils;
 /** The JSON parser's settings, and its complaints in plain words. */
 final class Json {
   /** For a parser that reads one record. */
-static final JsonFactory FACTORY = factory(Limits.RECORD_PARTS);
+  static final JsonFactory FACTORY = factory(Limits.RECORD_PARTS);
 
-/** For one that reads records one after another, whose tokens would add up. */
-static final JsonFactory MANY_RECORDS = factory(StreamReadConstraints.DEFAULT_MAX_TOKEN_COUNT);
+  /** For one that reads records one after another, whose tokens would add up. */
+  static final JsonFactory MANY_RECORDS = factory(StreamReadConstraints.DEFAULT_MAX_TOKEN_COUNT);
 
   private static final Pattern PARSER_DETAIL =
       Pattern.compile(
@@ -26,10 +26,19 @@ static final JsonFactory MANY_RECORDS = factory(StreamReadConstraints.DEFAULT_MA
 
   private Json() {}
 
-/** Also takes NaN and Infinity without quotes, as Python writes them. */
-private static JsonFactory factory(long mostTokens) {
-  return JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).disable(JsonFactory.Feature.INTERN_FIELD_NAMES).streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).maxNumberLength(Limits.NUMBER_CHARS).maxTokenCount(mostTokens).build()).build();
-}
+  /** Also takes NaN and Infinity without quotes, as Python writes them. */
+  private static JsonFactory factory(long mostTokens) {
+    return JsonFactory.builder()
+        .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+        .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+        .streamReadConstraints(
+            StreamReadConstraints.builder()
+                .maxNestingDepth(Limits.NESTING)
+                .maxNumberLength(Limits.NUMBER_CHARS)
+                .maxTokenCount(mostTokens)
+                .build())
+        .build();
+  }
 
   /** Tells whether a text is one well-formed object. */
   static boolean isObject(String text) throws IOException {

@@ -82,21 +82,23 @@ final class JsonDocument implements JsonRecords {
 
     String between(long start, long end) {
       String record = kept.substring((int) (start - keptFrom), (int) (end - keptFrom));
-if (Limits.isTooLong(record)) {
-  throw tooLong();
-}
-return record;
-}
+      if (Limits.isTooLong(record)) {
+        throw tooLong();
+      }
+      return record;
+    }
 
-private RefusedException tooLong() {
-  return Limits.recordTooLong(position(), "if it is an object that wraps the rows, write those as JSON Lines");
+    private RefusedException tooLong() {
+      return Limits.recordTooLong(
+          position(), "if it is an object that wraps the rows, write those as JSON Lines");
     }
 
     @Override
     public int read(char[] buffer, int offset, int length) throws IOException {
       kept.delete(0, (int) (neededFrom - keptFrom));
       keptFrom = neededFrom;
-      if (kept.length() > Limits.RECORD_BYTES) { throw tooLong();
+      if (kept.length() > Limits.RECORD_BYTES) {
+        throw tooLong();
       }
       int count = text.read(buffer, offset, length);
       kept.append(buffer, offset, Math.max(count, 0));

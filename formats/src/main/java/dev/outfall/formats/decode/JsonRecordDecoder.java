@@ -37,8 +37,14 @@ final class JsonRecordDecoder implements RecordDecoder {
     input.replace(text);
     try {
       // Only a long text can have too many tokens, and only a parser of its own can count them.
-boolean counts = text.length() > Limits.RECORD_PARTS;
-JsonParser json = counts ? Json.FACTORY.createParser(input) : parser == null ? Json.MANY_RECORDS.createParser(input) : parser; parser = null; fill(json, row); parser = counts ? null : json;
+      boolean counts = text.length() > Limits.RECORD_PARTS;
+      JsonParser json =
+          counts
+              ? Json.FACTORY.createParser(input)
+              : parser == null ? Json.MANY_RECORDS.createParser(input) : parser;
+      parser = null;
+      fill(json, row);
+      parser = counts ? null : json;
       anyRow = true;
     } catch (JsonProcessingException e) {
       throw new BadValueException(Json.describe(e), null);

@@ -7,7 +7,9 @@ public final class Limits {
   /** Text counts as UTF-8, in whatever character set it came. */
   public static final int RECORD_BYTES = 16 << 20;
 
-  /** A record's tokens in JSON, or its items in Avro. Each becomes an object, many times its size. */
+  /**
+   * A record's tokens in JSON, or its items in Avro. Each becomes an object, many times its size.
+   */
   public static final int RECORD_PARTS = 2_000_000;
 
   static final int RECORD_LINES = 500_000;
@@ -29,7 +31,9 @@ public final class Limits {
   }
 
   static long bytes(CharSequence text) {
-    return text.chars().mapToLong(c -> c < 0x80 ? 1 : c < 0x800 || Character.isSurrogate((char) c) ? 2 : 3).sum();
+    return text.chars()
+        .mapToLong(c -> c < 0x80 ? 1 : c < 0x800 || Character.isSurrogate((char) c) ? 2 : 3)
+        .sum();
   }
 
   public static RefusedException recordTooLong(String position, String hint) {

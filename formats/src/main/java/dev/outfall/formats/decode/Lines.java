@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lines implements Closeable {
   private static final int USUAL_CHARS = 1 << 14;
-private static final int MOST_IDLE_CHARS = 1 << 20;
+  private static final int MOST_IDLE_CHARS = 1 << 20;
 
-private final Input input;
+  private final Input input;
   private final Reader text;
   private char[] buffer = new char[USUAL_CHARS];
   private int start;
@@ -39,23 +39,24 @@ private final Input input;
         at++;
       }
       length = at - start;
-      if (length > Limits.RECORD_BYTES) { throw tooLong();
+      if (length > Limits.RECORD_BYTES) {
+        throw tooLong();
       }
     } while (start + length == end && fill());
     if (start == end) {
       return null;
     }
     if (Limits.mayBeTooLong(length) && Limits.isTooLong(CharBuffer.wrap(buffer, start, length))) {
-  throw tooLong();
-}
-String line = new String(buffer, start, length);
+      throw tooLong();
+    }
+    String line = new String(buffer, start, length);
     start += length;
-if (buffer.length > MOST_IDLE_CHARS) {
-  // The line is about to be copied several times, and needs the room.
-  buffer = Arrays.copyOfRange(buffer, start, start + Math.max(USUAL_CHARS, end - start));
-  end -= start;
-  start = 0;
-}
+    if (buffer.length > MOST_IDLE_CHARS) {
+      // The line is about to be copied several times, and needs the room.
+      buffer = Arrays.copyOfRange(buffer, start, start + Math.max(USUAL_CHARS, end - start));
+      end -= start;
+      start = 0;
+    }
     ending = take('\r') ? (take('\n') ? "\r\n" : "\r") : take('\n') ? "\n" : "";
     number++;
     return line;
@@ -79,10 +80,10 @@ if (buffer.length > MOST_IDLE_CHARS) {
   }
 
   private RefusedException tooLong() {
-  return Limits.recordTooLong(input.position(number + 1), "check the source's format");
-}
+    return Limits.recordTooLong(input.position(number + 1), "check the source's format");
+  }
 
-private boolean take(char wanted) throws IOException {
+  private boolean take(char wanted) throws IOException {
     boolean found = (start < end || fill()) && buffer[start] == wanted;
     start += found ? 1 : 0;
     return found;

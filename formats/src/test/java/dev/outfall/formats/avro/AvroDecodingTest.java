@@ -199,11 +199,12 @@ class AvroDecodingTest {
     assertThatThrownBy(() -> AvroTypes.columns(writer)).hasMessageContaining("too large to infer");
   }
 
-@Test
-void aRecordWithTooManyItemsIsABadRow() throws IOException {
-  Schema writer = record("{'name':'a','type':{'type':'array','items':'int'}}");
-  GenericData.Record many = new GenericData.Record(writer);
-  many.put("a", Collections.nCopies(2_000_001, 1));
-  assertThat(Decoded.read(writer, "a ARRAY<INT>", Decoded.write(writer, many))).contains("more than 2000000 items");
-}
+  @Test
+  void aRecordWithTooManyItemsIsABadRow() throws IOException {
+    Schema writer = record("{'name':'a','type':{'type':'array','items':'int'}}");
+    GenericData.Record many = new GenericData.Record(writer);
+    many.put("a", Collections.nCopies(2_000_001, 1));
+    assertThat(Decoded.read(writer, "a ARRAY<INT>", Decoded.write(writer, many)))
+        .contains("more than 2000000 items");
+  }
 }

@@ -267,9 +267,12 @@ class CsvFormatTest {
 
   @Test
   void refusesARecordPastTheLimit() {
-assertThat(refusal(() -> read("id,name\n1," + "語".repeat(6 << 20)))).contains("in:2", "16 MB");
-assertThat(refusal(() -> read("id,name\n1,\"" + ("語".repeat(1023) + "\n").repeat(6 << 10) + "\""))).contains("in:2", "16 MB");
-assertThat(refusal(() -> read("id,name\n1,\"" + "\n".repeat(600_000)))).contains("in:2", "more than 500000 lines");
+    assertThat(refusal(() -> read("id,name\n1," + "語".repeat(6 << 20)))).contains("in:2", "16 MB");
+    assertThat(
+            refusal(() -> read("id,name\n1,\"" + ("語".repeat(1023) + "\n").repeat(6 << 10) + "\"")))
+        .contains("in:2", "16 MB");
+    assertThat(refusal(() -> read("id,name\n1,\"" + "\n".repeat(600_000))))
+        .contains("in:2", "more than 500000 lines");
     assertThat(refusal(() -> read("id,name\n1," + "x".repeat(17 << 20)))).contains("in:2", "16 MB");
     assertThat(refusal(() -> read("id,name\n1,\"" + ("x".repeat(1023) + "\n").repeat(17 << 10))))
         .contains("in:2", "16 MB");

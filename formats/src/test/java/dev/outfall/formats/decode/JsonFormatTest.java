@@ -138,9 +138,10 @@ class JsonFormatTest {
 
   @Test
   void limitsNestingAndSize() {
-String half = "{'id':1,'other':[" + "1,".repeat(1_100_000) + "1]}";
-assertThat(read("[" + half + "," + half + "]").rows()).hasSize(2);
-assertThat(read(half.replace("1,1,", "1,1,1,1,")).bad().get(0).reason()).contains("past a limit", "2000000");
+    String half = "{'id':1,'other':[" + "1,".repeat(1_100_000) + "1]}";
+    assertThat(read("[" + half + "," + half + "]").rows()).hasSize(2);
+    assertThat(read(half.replace("1,1,", "1,1,1,1,")).bad().get(0).reason())
+        .contains("past a limit", "2000000");
     assertThat(read("{'id':1}\n{'name':" + "[".repeat(100_000)).bad().get(0).reason())
         .contains("past a limit", "100");
     assertThat(refusal(() -> read("[{'name':'" + "x".repeat(17 << 20) + "'}]"))).contains("16 MB");

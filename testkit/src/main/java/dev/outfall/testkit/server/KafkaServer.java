@@ -108,7 +108,8 @@ public final class KafkaServer {
     return launch(OptionalInt.of(port));
   }
 
-  private static KafkaServer launch(OptionalInt proxyPort) throws IOException, InterruptedException {
+  private static KafkaServer launch(OptionalInt proxyPort)
+      throws IOException, InterruptedException {
     KafkaServer server = new KafkaServer(findClassPath());
     Runtime.getRuntime().addShutdownHook(new Thread(server::discard));
     server.initialize(proxyPort.orElse(server.proxiedPort()));
@@ -220,7 +221,15 @@ public final class KafkaServer {
     Files.writeString(
         Path.of(settings()),
         SETTINGS.formatted(
-            folder, address(0), address(1), address(2), address(3), logins, password, address(4), HOST + ":" + proxyPort));
+            folder,
+            address(0),
+            address(1),
+            address(2),
+            address(3),
+            logins,
+            password,
+            address(4),
+            HOST + ":" + proxyPort));
     makeCertificate();
     Programs.run(java("kafka.tools.StorageTool", "format", "-t", "outfall", "-c", settings()));
   }

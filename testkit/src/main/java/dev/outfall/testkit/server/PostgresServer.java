@@ -75,7 +75,9 @@ public final class PostgresServer {
     List<ProcessHandle> all = Stream.concat(Stream.of(server), server.descendants()).toList();
     all.forEach(ProcessHandle::destroyForcibly);
     // A new server refuses to start while a process of the old one is left.
-    await().atMost(Duration.ofMinutes(1)).until(() -> all.stream().noneMatch(ProcessHandle::isAlive));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> all.stream().noneMatch(ProcessHandle::isAlive));
     running = false;
   }
 

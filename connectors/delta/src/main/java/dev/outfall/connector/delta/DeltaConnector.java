@@ -40,7 +40,12 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
               "The table's partition columns. Without it, a new table has none and an existing"
                   + " table keeps its own.")
           .alias("partitionBy", "partitioned_by");
-private static final Option<Duration> RETENTION = Option.of("retention", ValueType.DURATION.where("a duration above zero", time -> !time.isZero()), "Has the sink compact the table, and delete files and log entries once only versions older than this need them. Without it, nothing is compacted or vacuumed.");
+  private static final Option<Duration> RETENTION =
+      Option.of(
+          "retention",
+          ValueType.DURATION.where("a duration above zero", time -> !time.isZero()),
+          "Has the sink compact the table, and delete files and log entries once only versions"
+              + " older than this need them. Without it, nothing is compacted or vacuumed.");
 
   @Override
   public String name() {
@@ -85,7 +90,8 @@ private static final Option<Duration> RETENTION = Option.of("retention", ValueTy
           default -> Writing.APPEND;
         };
     Location root = context.locate(context.options().get(PATH));
-    return sink(root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
+    return sink(
+        root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
   }
 
   @Override

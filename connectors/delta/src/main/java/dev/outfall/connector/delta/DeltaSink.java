@@ -29,17 +29,17 @@ import org.slf4j.LoggerFactory;
 final class DeltaSink implements BatchSink, ReadBack, Clearable, Retracting {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaSink.class);
 
-/** Others may write to the table, and Delta's own VACUUM gives them as long. */
-private static final Duration LONGEST_WRITE = Duration.ofDays(7);
+  /** Others may write to the table, and Delta's own VACUUM gives them as long. */
+  private static final Duration LONGEST_WRITE = Duration.ofDays(7);
 
-private final String name;
+  private final String name;
   private final Location root;
   private final StructType columns;
   private final Layout layout;
   private final Writing writing;
   private final TableHistory history;
   private final Maintenance maintenance;
-private long nextFileTime;
+  private long nextFileTime;
 
   /** Touches nothing yet. */
   DeltaSink(
@@ -55,7 +55,7 @@ private long nextFileTime;
     this.layout = layout;
     this.writing = writing;
     history = new TableHistory(root, spark, "restore the table from a backup");
-maintenance = new Maintenance(history, LONGEST_WRITE);
+    maintenance = new Maintenance(history, LONGEST_WRITE);
   }
 
   @Override
@@ -193,21 +193,21 @@ maintenance = new Maintenance(history, LONGEST_WRITE);
   }
 
   private TableLog log() {
-  TableLog log = history.log();
-  if (layout.retention().isPresent()) {
-    log.leaveToVacuum();
+    TableLog log = history.log();
+    if (layout.retention().isPresent()) {
+      log.leaveToVacuum();
+    }
+    return log;
   }
-  return log;
-}
 
-/** The batch is committed by now, and the next one tries again. */
-private void maintain(Duration retention) {
-  try {
-    maintenance.run(Long.MAX_VALUE, retention);
-  } catch (Exception e) {
-    LOG.warn("Cannot compact or vacuum the table {}", root.label(), e);
+  /** The batch is committed by now, and the next one tries again. */
+  private void maintain(Duration retention) {
+    try {
+      maintenance.run(Long.MAX_VALUE, retention);
+    } catch (Exception e) {
+      LOG.warn("Cannot compact or vacuum the table {}", root.label(), e);
+    }
   }
-}
 
   private final class Batch implements BatchTransaction {
     private final FlowId flow;
@@ -265,7 +265,7 @@ private void maintain(Duration retention) {
                 .commit(latest, new LogActions(changes.modifiedFrom(time), true, transactions));
           });
       DataFile.delete(root, FileRole.KEYS.among(files));
-layout.retention().ifPresent(DeltaSink.this::maintain);
+      layout.retention().ifPresent(DeltaSink.this::maintain);
     }
 
     /** Returns the latest version, if the batch can still follow it. */

@@ -107,6 +107,6 @@ final class DeltaStoredTable implements StoredTable {
 
   @Override
   public void maintain(long needed, Duration retention) throws IOException {
-  maintenance.run(needed, retention);
-}
+    maintenance.run(needed, retention);
+  }
 }

@@ -33,8 +33,8 @@ interface Layout {
     return columns.isEmpty() ? "not partitioned" : "partitioned by " + String.join(", ", columns);
   }
 
-/** Returns how long replaced files are kept, if it is for the sink to compact and vacuum. */
-default Optional<Duration> retention() {
-  return Optional.empty();
-}
+  /** Returns how long replaced files are kept, if it is for the sink to compact and vacuum. */
+  default Optional<Duration> retention() {
+    return Optional.empty();
+  }
 }

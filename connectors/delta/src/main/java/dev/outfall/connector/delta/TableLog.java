@@ -59,7 +59,7 @@ final class TableLog {
 
   private final Location root;
   private final Engine engine;
-private volatile boolean vacuumed;
+  private volatile boolean vacuumed;
 
   TableLog(Location root, Configuration hadoop) {
     this.root = root;
@@ -67,11 +67,11 @@ private volatile boolean vacuumed;
   }
 
   /** Says that a {@link Vacuum} shortens this log, whatever the table's properties say. */
-void leaveToVacuum() {
-  vacuumed = true;
-}
+  void leaveToVacuum() {
+    vacuumed = true;
+  }
 
-static void untilCommitted(Attempt attempt) throws IOException {
+  static void untilCommitted(Attempt attempt) throws IOException {
     for (int i = 0; i < MAX_ATTEMPTS; i++) {
       if (attempt.succeeds()) {
         return;

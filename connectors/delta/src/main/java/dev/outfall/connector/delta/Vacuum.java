@@ -27,16 +27,18 @@ final class Vacuum {
   private static final int SWEEPS_PER_RETENTION = 10;
 
   /** The log, and what else Delta hides: such names, but for the change feed and partitions. */
-private static final Pattern FOREIGN = Pattern.compile("(?!_change_data$)[._][^=]*");
+  private static final Pattern FOREIGN = Pattern.compile("(?!_change_data$)[._][^=]*");
 
-private final TableHistory history;
+  private final TableHistory history;
   private final Duration longestWrite;
-private String sweptTable = "";
+  private String sweptTable = "";
   private long sweptVersion;
   private Instant sweptAt = Instant.EPOCH;
 
   /** Takes how long a file that no commit names may still be waiting for one. */
-Vacuum(TableHistory history, Duration longestWrite) { this.history = history; this.longestWrite = longestWrite;
+  Vacuum(TableHistory history, Duration longestWrite) {
+    this.history = history;
+    this.longestWrite = longestWrite;
   }
 
   /**
@@ -60,9 +62,14 @@ Vacuum(TableHistory history, Duration longestWrite) { this.history = history; th
     if (horizon >= 0 && (entries.containsKey(0L) || log.checkpoints().floor(horizon) != null)) {
       Instant committed = requireNonNull(entries.get(horizon));
       Instant abandoned = Collections.min(List.of(committed, now.minus(longestWrite)));
-Set<String> named = named(horizon, head.version());
-Set<String> once = longestWrite.isZero() ? Set.of() : namedBy(entries.headMap(horizon, true).keySet());
-sweep(history.root(), file -> !named.contains(file.name()) && (once.contains(file.name()) || !file.modified().isAfter(abandoned)));
+      Set<String> named = named(horizon, head.version());
+      Set<String> once =
+          longestWrite.isZero() ? Set.of() : namedBy(entries.headMap(horizon, true).keySet());
+      sweep(
+          history.root(),
+          file ->
+              !named.contains(file.name())
+                  && (once.contains(file.name()) || !file.modified().isAfter(abandoned)));
       Duration logRetention =
           TableProperties.interval(table, TableProperties.LOG_RETENTION).orElse(Duration.ZERO);
       Long checkpoint =
@@ -96,42 +103,47 @@ sweep(history.root(), file -> !named.contains(file.name()) && (once.contains(fil
   }
 
   /** Returns the names of the files that the horizon's version and the commits after it need. */
-private Set<String> named(long horizon, long latest) throws IOException {
-  Set<String> names = new HashSet<>();
-  history.files(horizon).forEach(file -> names.add(name(file)));
-  for (long version = horizon + 1; version <= latest; version++) {
-    history.entry(version).all().written().forEach(file -> names.add(name(file)));
-  }
-  return names;
-}
-
-/** Returns the names of the files that some commits add or remove. */
-private Set<String> namedBy(Set<Long> versions) throws IOException {
-  Set<String> names = new HashSet<>();
-  for (long version : versions) {
-    FileChanges changes = history.entry(version).all();
-    Stream.concat(changes.written().stream(), changes.removed().stream()).forEach(file -> names.add(name(file)));
-  }
-  return names;
-}
-
-/** Leaves out the folders, since another writer may spell the way to a file as it likes. */
-private static String name(DataFile file) {
-  return file.decodedPath().substring(file.decodedPath().lastIndexOf('/') + 1);
-}
-
-/** Deletes a folder's Parquet files that are waste, and tells whether the folder can go too. */
-private boolean sweep(Location folder, Predicate<Location.Entry> isWaste) throws IOException {
-  // Where there are other writers, one may be about to put a file in it.
-boolean isEmpty = longestWrite.isZero();
-  for (Location.Entry entry : folder.list()) {
-    Location inside = folder.resolve(entry.name());
-    boolean goes = !FOREIGN.matcher(entry.name()).matches() && (entry.isFolder() ? sweep(inside, isWaste) : entry.name().endsWith(".parquet") && isWaste.test(entry));
-    if (goes) {
-      inside.delete();
+  private Set<String> named(long horizon, long latest) throws IOException {
+    Set<String> names = new HashSet<>();
+    history.files(horizon).forEach(file -> names.add(name(file)));
+    for (long version = horizon + 1; version <= latest; version++) {
+      history.entry(version).all().written().forEach(file -> names.add(name(file)));
     }
-    isEmpty &= goes;
+    return names;
   }
-  return isEmpty;
-}
+
+  /** Returns the names of the files that some commits add or remove. */
+  private Set<String> namedBy(Set<Long> versions) throws IOException {
+    Set<String> names = new HashSet<>();
+    for (long version : versions) {
+      FileChanges changes = history.entry(version).all();
+      Stream.concat(changes.written().stream(), changes.removed().stream())
+          .forEach(file -> names.add(name(file)));
+    }
+    return names;
+  }
+
+  /** Leaves out the folders, since another writer may spell the way to a file as it likes. */
+  private static String name(DataFile file) {
+    return file.decodedPath().substring(file.decodedPath().lastIndexOf('/') + 1);
+  }
+
+  /** Deletes a folder's Parquet files that are waste, and tells whether the folder can go too. */
+  private boolean sweep(Location folder, Predicate<Location.Entry> isWaste) throws IOException {
+    // Where there are other writers, one may be about to put a file in it.
+    boolean isEmpty = longestWrite.isZero();
+    for (Location.Entry entry : folder.list()) {
+      Location inside = folder.resolve(entry.name());
+      boolean goes =
+          !FOREIGN.matcher(entry.name()).matches()
+              && (entry.isFolder()
+                  ? sweep(inside, isWaste)
+                  : entry.name().endsWith(".parquet") && isWaste.test(entry));
+      if (goes) {
+        inside.delete();
+      }
+      isEmpty &= goes;
+    }
+    return isEmpty;
+  }
 }

@@ -23,7 +23,9 @@ class DeltaRetentionTest extends TableTest {
     assertThat(replaced).exists();
     assertThat(abandoned).exists();
 
-    send(3, "0 AS k, id", "type = 'upsert'", "primary_key = 'k'", "retention = '1 ms'").run().succeeded();
+    send(3, "0 AS k, id", "type = 'upsert'", "primary_key = 'k'", "retention = '1 ms'")
+        .run()
+        .succeeded();
     assertThat(replaced).doesNotExist();
     assertThat(abandoned).doesNotExist();
     assertThat(uncommitted).exists();
@@ -32,6 +34,8 @@ class DeltaRetentionTest extends TableTest {
   }
 
   private Path stray(String name, int daysOld) throws IOException {
-    return Files.setLastModifiedTime(pipeline.write("table/" + name, "PAR1"), FileTime.from(Instant.now().minus(Duration.ofDays(daysOld))));
+    return Files.setLastModifiedTime(
+        pipeline.write("table/" + name, "PAR1"),
+        FileTime.from(Instant.now().minus(Duration.ofDays(daysOld))));
   }
 }

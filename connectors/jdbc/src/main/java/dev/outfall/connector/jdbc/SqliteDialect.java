@@ -38,7 +38,8 @@ record SqliteDialect(Location file) implements Dialect {
     if (path.isEmpty() || path.startsWith(":") || hasParameters) {
       context.refuse(
           DatabaseOptions.URL,
-          hasParameters ? "a SQLite URL takes no parameters or login"
+          hasParameters
+              ? "a SQLite URL takes no parameters or login"
               : "a SQLite database in memory keeps no rows",
           "give the path of a file and no more, as in jdbc:sqlite:out/shop.db");
     }

@@ -39,7 +39,10 @@ class PostgresOutageTest extends PostgresCase {
   @Test
   void reconnectsAfterTheServerClosedAnIdleConnection() throws Exception {
     Fault closed =
-        Fault.at(Step.AFTER_BEGIN, 1, () -> assertThat(new PostgresFixture(database).closeConnections()).isPositive());
+        Fault.at(
+            Step.AFTER_BEGIN,
+            1,
+            () -> assertThat(new PostgresFixture(database).closeConnections()).isPositive());
     assertArrivedAfter("sink 'subject'", feeder.query(3, "id").run(closed));
   }
 
@@ -53,11 +56,13 @@ class PostgresOutageTest extends PostgresCase {
     feeder.query(1, "id").run(Fault.crash(Step.AFTER_COMMIT, 1)).failed(Failure.Kind.BUG);
 
     database.psql(rotate + "'second'");
-    feeder.with("url", "jdbc:postgresql://" + database.address() + "?user=" + role + "&password=second");
+    feeder.with(
+        "url", "jdbc:postgresql://" + database.address() + "?user=" + role + "&password=second");
     feeder.query(2, "id").run().succeeded();
 
     database.psql(rotate + "'third'");
-    assertThat(feeder.with("password", "third").query(3, "id").run().succeeded().warnings()).isEmpty();
+    assertThat(feeder.with("password", "third").query(3, "id").run().succeeded().warnings())
+        .isEmpty();
     assertThat(database.psql("SELECT id FROM subject ORDER BY id")).containsExactly("0", "1", "2");
     feeder.assertVerified();
   }

@@ -20,18 +20,24 @@ class SqliteOutageTest {
     "upsert, BEFORE_BEGIN, BEGIN IMMEDIATE",
     "overwrite, BEFORE_COMMIT, BEGIN"
   })
-  void waitsForAFileThatAnotherProgramHasLocked(String mode, Step step, String begin, @TempDir Path folder)
-      throws Exception {
+  void waitsForAFileThatAnotherProgramHasLocked(
+      String mode, Step step, String begin, @TempDir Path folder) throws Exception {
     SqliteFixture database = new SqliteFixture(folder);
     database.sqlite3("CREATE TABLE subject (id INTEGER PRIMARY KEY)");
     Feeder feeder = new Feeder(folder, database).with("type", mode).with("on_error", "dead_letter");
     feeder.groupedBy(mode.equals("append") ? "" : "id");
-    Session other = new Session(DriverManager.getConnection("jdbc:sqlite:" + database.file().toUri()));
+    Session other =
+        new Session(DriverManager.getConnection("jdbc:sqlite:" + database.file().toUri()));
     CompletableFuture<Boolean> locked = new CompletableFuture<>();
     CompletableFuture<Void> released =
-        locked.thenRunAsync(() -> Failure.outside(other::close), CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS));
+        locked.thenRunAsync(
+            () -> Failure.outside(other::close),
+            CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS));
     Fault lock =
-        Fault.at(step, 1, () -> {
+        Fault.at(
+            step,
+            1,
+            () -> {
               other.execute(begin);
               locked.complete(other.texts("SELECT id FROM subject").isEmpty());
             });

@@ -25,7 +25,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.AnalysisException;
@@ -178,8 +177,12 @@ final class ParquetFiles implements FileDecoding {
     }
     Configuration settings = context.spark().sparkContext().hadoopConfiguration();
     HadoopInputFile input = HadoopInputFile.fromPath(hadoopPath(file), settings);
-    FileMetaData footer; List<BlockMetaData> groups;
-try (ParquetFileReader reader = ParquetFileReader.open(input, HadoopReadOptions.builder(settings).build())) { footer = reader.getFileMetaData(); groups = reader.getRowGroups();
+    FileMetaData footer;
+    List<BlockMetaData> groups;
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(input, HadoopReadOptions.builder(settings).build())) {
+      footer = reader.getFileMetaData();
+      groups = reader.getRowGroups();
     } catch (RuntimeException e) {
       throw new RefusedException(
           file.label() + " is cut off or no Parquet file",
@@ -187,10 +190,14 @@ try (ParquetFileReader reader = ParquetFileReader.open(input, HadoopReadOptions.
           e);
     }
     // The footer does not give a single row's size.
-if (groups.stream().anyMatch(group -> group.getTotalByteSize() / Math.max(1, group.getRowCount()) > Limits.RECORD_BYTES)) {
-  throw Limits.recordTooLong(file.label(), "write the file without such rows");
-}
-String kind =
+    if (groups.stream()
+        .anyMatch(
+            group ->
+                group.getTotalByteSize() / Math.max(1, group.getRowCount())
+                    > Limits.RECORD_BYTES)) {
+      throw Limits.recordTooLong(file.label(), "write the file without such rows");
+    }
+    String kind =
         footer.getSchema() + footer.getKeyValueMetaData().getOrDefault(SPARK_SCHEMA_KEY, "");
     try {
       return schemas.computeIfAbsent(kind, key -> reader().parquet(paths(List.of(file))).schema());

@@ -66,9 +66,9 @@ final class RecordRows {
       throws BadRowException, IOException {
     try {
       if (record.value() != null) {
-if (record.value().length > Limits.RECORD_BYTES) {
-  throw new BadMessageException("the record is longer than the limit of 16 MB", null);
-}
+        if (record.value().length > Limits.RECORD_BYTES) {
+          throw new BadMessageException("the record is longer than the limit of 16 MB", null);
+        }
         if (!decoder.decodeUnlessTombstone(record.value(), row)) {
           return false;
         }

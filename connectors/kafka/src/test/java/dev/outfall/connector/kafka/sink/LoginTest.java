@@ -14,12 +14,15 @@ import org.junit.jupiter.api.Test;
 
 class LoginTest extends SinkCase {
   private static final String JAAS =
-      "kafka.sasl.jaas.config = 'org.apache.kafka.common.security.scram.ScramLoginModule required username=ann password=%s;'";
+      "kafka.sasl.jaas.config = 'org.apache.kafka.common.security.scram.ScramLoginModule required"
+          + " username=ann password=%s;'";
 
   @Test
   void resumesWithARotatedPasswordInJaasTextOrAnOption() throws Exception {
     rotate("first");
-    logIn(1, JAAS.formatted("first")).run(Fault.crash(Step.AFTER_COMMIT, 1)).failed(Failure.Kind.BUG);
+    logIn(1, JAAS.formatted("first"))
+        .run(Fault.crash(Step.AFTER_COMMIT, 1))
+        .failed(Failure.Kind.BUG);
     rotate("second");
     logIn(2, JAAS.formatted("second")).run().succeeded();
     rotate("third");
