@@ -73,7 +73,7 @@ class RedriveTest {
     assertThat(named.get("letters").toString())
         .isEqualTo(
             "[{\"origin\":\"log\",\"target\":\"log\",\"passed\":4,\"rejected\":1,\"superseded\":0,\"pending\":0,\"skipped\":0,\"reason\":null}]");
-    assertThat(Invocation.of("redrive", folder, "lgo").exits(1).err())
+    assertThat(Invocation.of("redrive", folder, "logs").exits(1).err())
         .contains("did you mean 'log'?");
     assertThat(pipeline.redrive())
         .containsExactly(

@@ -103,7 +103,6 @@ class SmallBatchesTest {
                 sink.startsWith("memory") ? ".outfall/sinks/" + sink + "/home" : "out/" + sink);
         List<Path> files =
             files(home).stream().filter(file -> !file.toString().contains("_delta_log")).toList();
-        System.out.println("FILES " + sink + " " + files.size() + " of " + files(home).size());
         assertThat(files).as(sink).hasSizeBetween(1, BATCHES + 6);
       }
     }

@@ -206,7 +206,7 @@ class DeliveryTest {
     assertThat(feed(4, ALL.replace("SINK out", "SINK renamed")).run().refused())
         .contains("under the name 'out'");
     assertThat(feed(4, ALL.replace("${TOPIC}", "${TOPIC}2")).run().refused())
-        .contains("but now points at", "--full-refresh");
+        .contains("but now points at", "--on-change out=backfill");
     assertThat(other.records).isEmpty();
     feed(4, ALL + OTHER).run().succeeded();
     assertThat(values(topic, "id")).containsExactly(0L, 1L, 2L, 3L).isEqualTo(values(other, "id"));

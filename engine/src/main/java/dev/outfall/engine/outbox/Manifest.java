@@ -106,7 +106,12 @@ public record Manifest(
     }
   }
 
-  public boolean is(Amendment.Purpose purpose) {
+  /** Tells whether shards are worth a Spark job, which takes longer to start than to send few. */
+public static boolean isWorthAJob(long bytes) {
+  return bytes >= 1 << 20;
+}
+
+public boolean is(Amendment.Purpose purpose) {
     return amendment != null && amendment.purpose() == purpose;
   }
 

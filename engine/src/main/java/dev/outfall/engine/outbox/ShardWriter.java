@@ -73,7 +73,13 @@ public final class ShardWriter implements Closeable {
     }
   }
 
-  /** Writes a cursor's current row. */
+  /** Writes a shard with no rows. */
+public ShardFile writeEmpty() throws IOException {
+  open = new OpenShard();
+  return finish().get(0);
+}
+
+/** Writes a cursor's current row. */
   void add(EncodedRows rows) throws IOException {
     OpenShard shard = open == null ? new OpenShard() : open;
     open = shard;

@@ -129,7 +129,7 @@ public final class PostgresServer {
      * @return a line for each row, with "|" between its values
      */
     public List<String> psql(String sql) throws IOException, InterruptedException {
-      String login = "postgresql://" + USER + ":" + password + "@" + address();
+      
       return Programs.run(
               List.of(
                   programs.resolve("psql").toString(),
@@ -137,11 +137,20 @@ public final class PostgresServer {
                   "--quiet",
                   "--no-align",
                   "--tuples-only",
-                  "--dbname=" + login + "?client_encoding=UTF8&options=-cTimeZone%3DUTC",
+                  "--dbname=" + login() + "?client_encoding=UTF8&options=-cTimeZone%3DUTC",
                   "--command=" + sql))
           .lines()
           .toList();
     }
+
+/** Returns statements that make the database's tables and rows again. */
+public String dump() throws IOException, InterruptedException {
+  return Programs.run(List.of(programs.resolve("pg_dump").toString(), "--inserts", "--no-owner", "--dbname=" + login())).replaceAll("(?m)^(--|\\\\|SET ).*\n", "");
+}
+
+private String login() {
+  return "postgresql://" + USER + ":" + password + "@" + address();
+}
   }
 
   private static Path findPrograms() throws IOException {

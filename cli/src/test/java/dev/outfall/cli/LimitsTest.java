@@ -1,0 +1,77 @@
+package dev.outfall.cli;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Map;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.outfall.testkit.TestPipeline;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.zip.GZIPOutputStream;
+
+/** Input past a stated limit is refused by name in the smallest heap that Spark takes. */
+class LimitsTest {
+  private static final int MEGABYTE = 1 << 20;
+
+  @TempDir Path folder;
+  @TempDir Path scratch;
+
+  @Test
+  void eachLimitStopsOnlyItsOwnFlow() throws Exception {
+    writeLong("json/a.json.gz", "{\"v\":\"", 1024, "\"}\n");
+    writeLong("csv/a.csv.gz", "v\n\"", 1024, "\"\n");
+    writeLong("text/a.txt.gz", "", 1024, "\n");
+    writeLong("fits/a.json.gz", "{\"v\":\"", 15, "\"}\n");
+    TestPipeline pipeline = new TestPipeline(folder);
+    pipeline.write("deep/a.json", "{\"v\":" + "[".repeat(MEGABYTE) + "\n");
+    pipeline.write("wide/a.csv", "v\n" + ",".repeat(MEGABYTE) + "x\n");
+    StringBuilder sql =
+        new StringBuilder(
+            """
+            CREATE SOURCE one (id INT) WITH (connector = 'datagen', rows = 1);
+            CREATE SINK from_query AS SELECT repeat(string(id % 1), 65 * 1024 * 1024) AS v FROM one WITH (connector = 'memory');
+            """);
+    Map.of("json", "json", "csv", "csv", "text", "text", "fits", "json", "deep", "json", "wide", "csv")
+        .forEach((name, format) -> sql.append(
+            """
+            CREATE SOURCE %1$s (v STRING) WITH (connector = 'file', path = '%1$s', format = '%2$s');
+            CREATE SINK from_%1$s FROM %1$s WITH (connector = 'jdbc', url = 'jdbc:sqlite:%1$s.db', table = 't');
+            """.formatted(name, format)));
+    pipeline.write("pipeline.sql", sql.toString());
+
+    try (OutfallProcess run = new OutfallProcess(scratch, "-Xmx512m", "run", folder, "--json")) {
+      assertThat(run.finish().exits(1).json().get("errors").findValuesAsText("message"))
+          .satisfiesExactlyInAnyOrder(
+              error -> assertThat(error).contains("json/a.json.gz:1", "16 MB"),
+              error -> assertThat(error).contains("csv/a.csv.gz:2", "16 MB"),
+              error -> assertThat(error).contains("text/a.txt.gz:1", "16 MB"),
+              error -> assertThat(error).contains("deep/a.json:1", "100"),
+              error -> assertThat(error).contains("wide/a.csv:2", "fields"),
+              error -> assertThat(error).contains("from_query", "64 MB"));
+    }
+    assertThat(new Sqlite(folder.resolve("fits.db")).run("SELECT length(v) FROM t")).containsExactly(String.valueOf(15 * MEGABYTE));
+  }
+
+  /** A gzip file may hold several members, so one is compressed and then repeated. */
+  private void writeLong(String path, String start, int megabytes, String end) throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    byte[] middle = gzip("x".repeat(MEGABYTE));
+    file.write(gzip(start));
+    for (int i = 0; i < megabytes; i++) {
+      file.write(middle);
+    }
+    file.write(gzip(end));
+    new TestPipeline(folder).write(path, file.toByteArray());
+  }
+
+  private static byte[] gzip(String text) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(bytes)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return bytes.toByteArray();
+  }
+}
