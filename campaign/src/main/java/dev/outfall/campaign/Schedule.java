@@ -67,7 +67,7 @@ record Schedule(List<List<Fault>> lives) {
   private static List<Fault> deck(Random random, List<Target> targets) {
     // The kill that tells most comes first, so that even the shortest campaign has it.
     List<Step> steps = new ArrayList<>(List.of(Step.values()));
-    Collections.swap(steps, 0, Step.AFTER_COMMIT.ordinal());
+    Collections.swap(steps, 0, steps.indexOf(Step.AFTER_COMMIT));
     List<Fault> firsts = new ArrayList<>();
     List<Fault> otherSteps = new ArrayList<>();
     List<Fault> repeats = new ArrayList<>();

@@ -1,16 +1,16 @@
 package dev.outfall.cli;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.outfall.testkit.TestPipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outfall.testkit.TestPipeline;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Input past a stated limit is refused by name in the smallest heap that Spark takes. */
 class LimitsTest {
@@ -34,12 +34,17 @@ class LimitsTest {
             CREATE SOURCE one (id INT) WITH (connector = 'datagen', rows = 1);
             CREATE SINK from_query AS SELECT repeat(string(id % 1), 65 * 1024 * 1024) AS v FROM one WITH (connector = 'memory');
             """);
-    Map.of("json", "json", "csv", "csv", "text", "text", "fits", "json", "deep", "json", "wide", "csv")
-        .forEach((name, format) -> sql.append(
-            """
-            CREATE SOURCE %1$s (v STRING) WITH (connector = 'file', path = '%1$s', format = '%2$s');
-            CREATE SINK from_%1$s FROM %1$s WITH (connector = 'jdbc', url = 'jdbc:sqlite:%1$s.db', table = 't');
-            """.formatted(name, format)));
+    Map.of(
+            "json", "json", "csv", "csv", "text", "text", "fits", "json", "deep", "json", "wide",
+            "csv")
+        .forEach(
+            (name, format) ->
+                sql.append(
+                    """
+                    CREATE SOURCE %1$s (v STRING) WITH (connector = 'file', path = '%1$s', format = '%2$s');
+                    CREATE SINK from_%1$s FROM %1$s WITH (connector = 'jdbc', url = 'jdbc:sqlite:%1$s.db', table = 't');
+                    """
+                        .formatted(name, format)));
     pipeline.write("pipeline.sql", sql.toString());
 
     try (OutfallProcess run = new OutfallProcess(scratch, "-Xmx512m", "run", folder, "--json")) {
@@ -52,7 +57,8 @@ class LimitsTest {
               error -> assertThat(error).contains("wide/a.csv:2", "fields"),
               error -> assertThat(error).contains("from_query", "64 MB"));
     }
-    assertThat(new Sqlite(folder.resolve("fits.db")).run("SELECT length(v) FROM t")).containsExactly(String.valueOf(15 * MEGABYTE));
+    assertThat(new Sqlite(folder.resolve("fits.db")).run("SELECT length(v) FROM t"))
+        .containsExactly(String.valueOf(15 * MEGABYTE));
   }
 
   /** A gzip file may hold several members, so one is compressed and then repeated. */

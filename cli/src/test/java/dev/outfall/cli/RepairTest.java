@@ -165,7 +165,8 @@ class RepairTest {
   @Test
   void theBatchesThatAreLeftNameARowWhenTheDigestShowsThatNoOtherDiffers() throws Exception {
     String sql =
-        "CREATE SOURCE numbers WITH (connector = 'numbers', rows = '${ROWS}', batch = 5, shard = 5);"
+        "CREATE SOURCE numbers WITH (connector = 'numbers', rows = '${ROWS}', batch = 5, shard ="
+            + " 5);"
             + sink("copy", "FROM numbers", "");
     TestPipeline pipeline = new TestPipeline(folder);
     pipeline.sql("SET outbox.retention = '0 seconds';" + sql).set("ROWS", 5).run().succeeded();

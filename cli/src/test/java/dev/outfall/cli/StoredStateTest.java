@@ -1,39 +1,39 @@
 package dev.outfall.cli;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.outfall.testkit.server.KafkaServer;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.NewTopic;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.outfall.testkit.server.PostgresServer;
-import dev.outfall.testkit.server.PythonReaders;
-import dev.outfall.engine.letters.Redrive;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.fault.StepObserver;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.outfall.testkit.TestPipeline;
+import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.verify.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.outfall.testkit.TestPipeline;
+import dev.outfall.testkit.server.KafkaServer;
+import dev.outfall.testkit.server.PostgresServer;
+import dev.outfall.testkit.server.PythonReaders;
+import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
-import org.junit.jupiter.params.provider.MethodSource;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Opens what a release stored in the middle of its work, and finishes it. Each archive in {@code
- * src/test/stored} holds a project with its storage and destinations. Never change one: when a format
- * changes, add another with {@code -Dstore=NAME}.
+ * src/test/stored} holds a project with its storage and destinations. Never change one: when a
+ * format changes, add another with {@code -Dstore=NAME}.
  */
 class StoredStateTest {
   private static final Path ARCHIVES = Path.of("src/test/stored");
@@ -67,8 +67,23 @@ class StoredStateTest {
 
   /** Where each sink stopped in its second batch. */
   private static final Map<String, Step> CRASHES =
-      Map.of("lake", Step.AFTER_WRITE, "files", Step.BEFORE_COMMIT, "pg", Step.AFTER_COMMIT, "broker", Step.AFTER_COMMIT,
-          "latest", Step.BEFORE_COMMIT, "counts", Step.BEFORE_BEGIN, "report", Step.BEFORE_CURSOR, "kept", Step.BEFORE_BEGIN);
+      Map.of(
+          "lake",
+          Step.AFTER_WRITE,
+          "files",
+          Step.BEFORE_COMMIT,
+          "pg",
+          Step.AFTER_COMMIT,
+          "broker",
+          Step.AFTER_COMMIT,
+          "latest",
+          Step.BEFORE_COMMIT,
+          "counts",
+          Step.BEFORE_BEGIN,
+          "report",
+          Step.BEFORE_CURSOR,
+          "kept",
+          Step.BEFORE_BEGIN);
 
   @TempDir Path folder;
   private PostgresServer.Database database;
@@ -95,33 +110,55 @@ class StoredStateTest {
   void finishesWhatAReleaseLeftPendingAndGoesOn(Path archive) throws Exception {
     restore(archive);
     String sql = Files.readString(folder.resolve("pipeline.sql"));
-    assertThat(pipeline.sql(sql).status().sinks()).hasSize(8).allMatch(sink -> sink.committed() > 0 && sink.pending() > 0);
-    assertThat(pipeline.lines("SELECT origin FROM dead_letters")).containsExactlyInAnyOrder("orders", "paid", "latest");
+    assertThat(pipeline.sql(sql).status().sinks())
+        .hasSize(8)
+        .allMatch(sink -> sink.committed() > 0 && sink.pending() > 0);
+    assertThat(pipeline.lines("SELECT origin FROM dead_letters"))
+        .containsExactlyInAnyOrder("orders", "paid", "latest");
 
     pipeline.run(Run.Extent.PENDING, StepObserver.NONE).succeeded();
     assertThat(pipeline.status().sinks()).allMatch(sink -> sink.pending() == 0);
-    assertThat(database.psql("SELECT * FROM counts ORDER BY 1")).containsExactly("a|2", "b|2", "c|2");
+    assertThat(database.psql("SELECT * FROM counts ORDER BY 1"))
+        .containsExactly("a|2", "b|2", "c|2");
 
     pipeline.write("in/3.csv", "id,shop,amount\n8,a,1000\n");
     sqlite.run("DELETE FROM banned");
     Redrive redrive = new Redrive(Optional.of("latest"));
-    pipeline.run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.redriving(redrive)).succeeded();
+    pipeline
+        .run(Run.Extent.AVAILABLE, StepObserver.NONE, run -> run.redriving(redrive))
+        .succeeded();
 
     List<String> paid = pipeline.lines("SELECT id, token FROM paid");
-    assertThat(paid).extracting(row -> row.charAt(0)).containsExactlyInAnyOrder('1', '2', '5', '6', '7', '8');
-    assertThat(database.psql("SELECT id, token FROM paid")).containsExactlyInAnyOrderElementsOf(paid);
-    assertThat(lines(PythonReaders.delta(folder.resolve("out/lake")), "id", "token")).containsExactlyInAnyOrderElementsOf(paid);
-    assertThat(lines(PythonReaders.parquet(folder.resolve("out/files")), "id", "token")).containsExactlyInAnyOrderElementsOf(paid);
-    assertThat(broker.kcat().values(TOPIC)).extracting(json -> json.replaceAll("\\{\"id\":(\\d),.*\"token\":\"(.*)\"}", "$1|$2")).containsExactlyInAnyOrderElementsOf(paid);
-    assertThat(sqlite.run("SELECT shop, id FROM latest ORDER BY 1")).containsExactly("a|8", "b|6", "c|7");
-    assertThat(database.psql("SELECT * FROM counts ORDER BY 1")).containsExactly("a|3", "b|2", "c|2");
-    assertThat(lines(PythonReaders.parquet(folder.resolve("out/report")), "shop", "total")).containsExactlyInAnyOrder("a|1060", "b|80", "c|13");
-    assertThat(pipeline.lines("SELECT shop, id FROM kept")).containsExactlyInAnyOrder("a|8", "b|6", "c|7");
-    assertThat(pipeline.engine().verify()).extracting(Verdict::verdict).containsOnly(Verdict.Result.OK);
+    assertThat(paid)
+        .extracting(row -> row.charAt(0))
+        .containsExactlyInAnyOrder('1', '2', '5', '6', '7', '8');
+    assertThat(database.psql("SELECT id, token FROM paid"))
+        .containsExactlyInAnyOrderElementsOf(paid);
+    assertThat(lines(PythonReaders.delta(folder.resolve("out/lake")), "id", "token"))
+        .containsExactlyInAnyOrderElementsOf(paid);
+    assertThat(lines(PythonReaders.parquet(folder.resolve("out/files")), "id", "token"))
+        .containsExactlyInAnyOrderElementsOf(paid);
+    assertThat(broker.kcat().values(TOPIC))
+        .extracting(json -> json.replaceAll("\\{\"id\":(\\d),.*\"token\":\"(.*)\"}", "$1|$2"))
+        .containsExactlyInAnyOrderElementsOf(paid);
+    assertThat(sqlite.run("SELECT shop, id FROM latest ORDER BY 1"))
+        .containsExactly("a|8", "b|6", "c|7");
+    assertThat(database.psql("SELECT * FROM counts ORDER BY 1"))
+        .containsExactly("a|3", "b|2", "c|2");
+    assertThat(lines(PythonReaders.parquet(folder.resolve("out/report")), "shop", "total"))
+        .containsExactlyInAnyOrder("a|1060", "b|80", "c|13");
+    assertThat(pipeline.lines("SELECT shop, id FROM kept"))
+        .containsExactlyInAnyOrder("a|8", "b|6", "c|7");
+    assertThat(pipeline.engine().verify())
+        .extracting(Verdict::verdict)
+        .containsOnly(Verdict.Result.OK);
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "store", matches = ".+", disabledReason = "it makes a new archive")
+  @EnabledIfSystemProperty(
+      named = "store",
+      matches = ".+",
+      disabledReason = "it makes a new archive")
   void store() throws Exception {
     sqlite.run(
         """
@@ -147,7 +184,9 @@ class StoredStateTest {
     Files.write(folder.resolve("records.kafka"), broker.kcat().values(TOPIC));
     Files.write(folder.resolve("receipts.kafka"), broker.kcat().consume(RECEIPTS, "%k|%s"));
     Files.createDirectories(ARCHIVES);
-    try (FileSystem zip = FileSystems.newFileSystem(ARCHIVES.resolve(System.getProperty("store") + ".zip"), Map.of("create", "true"))) {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(
+            ARCHIVES.resolve(System.getProperty("store") + ".zip"), Map.of("create", "true"))) {
       copy(folder, zip.getPath("/"));
     }
   }
@@ -159,14 +198,33 @@ class StoredStateTest {
     database.psql(Files.readString(folder.resolve("postgres.dump")));
     String id;
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.brokers()))) {
-      admin.deleteTopics(admin.listTopics().names().get().stream().filter(List.of(TOPIC, RECEIPTS)::contains).toList()).all().get();
-      CreateTopicsResult created = admin.createTopics(List.of(new NewTopic(TOPIC, 1, (short) 1), new NewTopic(RECEIPTS, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
+      admin
+          .deleteTopics(
+              admin.listTopics().names().get().stream()
+                  .filter(List.of(TOPIC, RECEIPTS)::contains)
+                  .toList())
+          .all()
+          .get();
+      CreateTopicsResult created =
+          admin.createTopics(
+              List.of(
+                  new NewTopic(TOPIC, 1, (short) 1),
+                  new NewTopic(RECEIPTS, 1, (short) 1)
+                      .configs(Map.of("cleanup.policy", "compact"))));
       created.all().get();
       id = created.topicId(TOPIC).get().toString();
     }
     broker.kcat().produce(TOPIC, Files.readAllLines(folder.resolve("records.kafka")));
     // A receipt names its topic's id, which no broker lets a client choose.
-    broker.kcat().produce(RECEIPTS, Files.readString(folder.resolve("receipts.kafka")).replaceAll("(\"topic_id\":\")[^\"]*", "$1" + id).lines().toList(), "-K|");
+    broker
+        .kcat()
+        .produce(
+            RECEIPTS,
+            Files.readString(folder.resolve("receipts.kafka"))
+                .replaceAll("(\"topic_id\":\")[^\"]*", "$1" + id)
+                .lines()
+                .toList(),
+            "-K|");
   }
 
   private static void copy(Path from, Path to) throws IOException {

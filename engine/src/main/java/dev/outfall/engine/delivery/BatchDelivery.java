@@ -1,9 +1,5 @@
 package dev.outfall.engine.delivery;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
@@ -15,7 +11,10 @@ import dev.outfall.api.sink.Stager;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.outbox.Manifest;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,6 @@ import java.util.stream.Collectors;
 
 /** One attempt to deliver one batch, whichever way its sink commits. */
 record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) {
-  
 
   /** Delivers what the destination lacks, and returns the batch's last receipt on each lane. */
   Map<Integer, Receipt> deliver(Sink sink) throws Exception {
@@ -37,16 +35,31 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
   }
 
   private Map<Integer, Receipt> commitShards(ShardSink sink, boolean inTasks) throws Exception {
-  Map<Integer, Receipt> before = new HashMap<>(held);
-  Deque<Manifest.Shard> due = parcel.manifest().shards().stream().filter(shard -> !isDone(shard.lane(), shard.number())).collect(Collectors.toCollection(ArrayDeque::new));
-  // Two copies of a storage seal different batches under one number. Only the one whose first
-  // shard commits may go on to other lanes, which its rival might never use.
-  if (parcel.exactlyOnce() && !due.isEmpty() && due.getFirst().number() == 0) {
-    Manifest.Shard first = due.removeFirst();
-    new LaneDelivery(parcel, sink, first.lane(), List.of(first), held.get(first.lane())).run();
-    before.put(first.lane(), parcel.receipt(0));
-  }
-  Errands.runAll(due.stream().collect(Collectors.groupingBy(Manifest.Shard::lane, TreeMap::new, Collectors.toList())).entrySet().stream().map(lane -> new LaneDelivery(parcel, sink, lane.getKey(), lane.getValue(), before.get(lane.getKey()))).toList(), run, inTasks, unused -> {});
+    Map<Integer, Receipt> before = new HashMap<>(held);
+    Deque<Manifest.Shard> due =
+        parcel.manifest().shards().stream()
+            .filter(shard -> !isDone(shard.lane(), shard.number()))
+            .collect(Collectors.toCollection(ArrayDeque::new));
+    // Two copies of a storage seal different batches under one number. Only the one whose first
+    // shard commits may go on to other lanes, which its rival might never use.
+    if (parcel.exactlyOnce() && !due.isEmpty() && due.getFirst().number() == 0) {
+      Manifest.Shard first = due.removeFirst();
+      new LaneDelivery(parcel, sink, first.lane(), List.of(first), held.get(first.lane())).run();
+      before.put(first.lane(), parcel.receipt(0));
+    }
+    Errands.runAll(
+        due.stream()
+            .collect(Collectors.groupingBy(Manifest.Shard::lane, TreeMap::new, Collectors.toList()))
+            .entrySet()
+            .stream()
+            .map(
+                lane ->
+                    new LaneDelivery(
+                        parcel, sink, lane.getKey(), lane.getValue(), before.get(lane.getKey())))
+            .toList(),
+        run,
+        inTasks,
+        unused -> {});
     Map<Integer, Receipt> receipts = new TreeMap<>();
     for (Manifest.Shard shard : parcel.manifest().shards()) {
       receipts.put(shard.lane(), parcel.receipt(shard.number()));

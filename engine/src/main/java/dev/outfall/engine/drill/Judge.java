@@ -115,8 +115,8 @@ final class Judge {
     Long unexpected = sealed.unexpected();
     return !tally.agrees()
         && (missing == null || unexpected == null
-            ? sealed.expected() == tally.expected() && reference.varyingFunction(sink).isEmpty()
-            : missing == tally.lost() && unexpected == tally.repeated() + tally.unexpected());
+            ? (sealed.expected() == tally.expected() && reference.varyingFunction(sink).isEmpty())
+            : (missing == tally.lost() && unexpected == tally.repeated() + tally.unexpected()));
   }
 
   private Finding counted(Tally tally, @Nullable String note) {

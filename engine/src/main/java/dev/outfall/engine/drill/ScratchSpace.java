@@ -94,7 +94,7 @@ final class ScratchSpace {
   /** Removes all that it can, and names the rest with the reason. */
   List<String> remove() {
     List<String> left = new ArrayList<>();
-    for (Remains next : remains) {
+    for (Remains next : List.copyOf(remains)) {
       try {
         next.removal().run();
         remains.remove(next);

@@ -1,11 +1,8 @@
 package dev.outfall.engine.flow;
 
-import java.util.ArrayList;
-import dev.outfall.api.sink.Guarantee;
-import java.io.IOException;
-
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
+import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Sink;
@@ -24,7 +21,9 @@ import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.table.AutoCdc;
 import dev.outfall.engine.table.KeyedChanges;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -163,7 +162,8 @@ final class ShardSealing implements BatchWriter {
             .toList();
     Dataset<Row> ready = order.isEmpty() ? rows : rows.sortWithinPartitions(Frames.columns(order));
     Location folder = flow.folder().shards(batch);
-    List<KeyedShardWriter.LaneFile> files = led(isDealtOutByKey() ? writeByKey(ready, folder) : writeInTurn(ready, folder), folder);
+    List<KeyedShardWriter.LaneFile> files =
+        led(isDealtOutByKey() ? writeByKey(ready, folder) : writeInTurn(ready, folder), folder);
     return new Written(
         IntStream.range(0, files.size())
             .mapToObj(i -> new Manifest.Shard(i, files.get(i).lane(), files.get(i).file()))
@@ -173,27 +173,36 @@ final class ShardSealing implements BatchWriter {
   }
 
   /**
- * Puts the first shard on lane 0, where it commits before any other. In a large batch it is
- * empty, so that the lanes need not wait for it.
- */
-private List<KeyedShardWriter.LaneFile> led(List<KeyedShardWriter.LaneFile> files, Location folder) {
-  if (files.isEmpty() || sink.commitsWholeBatches() || sink.terms().guarantee() != Guarantee.EXACTLY_ONCE) {
-    return files;
-  }
-  int first = files.get(0).lane();
-  List<KeyedShardWriter.LaneFile> led = new ArrayList<>();
-  if (files.stream().anyMatch(file -> file.lane() != first) && Manifest.isWorthAJob(files.stream().mapToLong(file -> file.file().bytes()).sum())) {
-    try {
-      led.add(new KeyedShardWriter.LaneFile(0, new ShardWriter(folder, sink.columns()).writeEmpty()));
-    } catch (IOException e) {
-      throw Failure.unchecked(e);
+   * Puts the first shard on lane 0, where it commits before any other. In a large batch it is
+   * empty, so that the lanes need not wait for it.
+   */
+  private List<KeyedShardWriter.LaneFile> led(
+      List<KeyedShardWriter.LaneFile> files, Location folder) {
+    if (files.isEmpty()
+        || sink.commitsWholeBatches()
+        || sink.terms().guarantee() != Guarantee.EXACTLY_ONCE) {
+      return files;
     }
+    int first = files.get(0).lane();
+    List<KeyedShardWriter.LaneFile> led = new ArrayList<>();
+    if (files.stream().anyMatch(file -> file.lane() != first)
+        && Manifest.isWorthAJob(files.stream().mapToLong(file -> file.file().bytes()).sum())) {
+      try {
+        led.add(
+            new KeyedShardWriter.LaneFile(0, new ShardWriter(folder, sink.columns()).writeEmpty()));
+      } catch (IOException e) {
+        throw Failure.unchecked(e);
+      }
+    }
+    files.forEach(
+        file ->
+            led.add(
+                new KeyedShardWriter.LaneFile(
+                    Math.floorMod(file.lane() - first, sink.terms().lanes()), file.file())));
+    return led;
   }
-  files.forEach(file -> led.add(new KeyedShardWriter.LaneFile(Math.floorMod(file.lane() - first, sink.terms().lanes()), file.file())));
-  return led;
-}
 
-private List<KeyedShardWriter.LaneFile> writeInTurn(Dataset<Row> rows, Location folder) {
+  private List<KeyedShardWriter.LaneFile> writeInTurn(Dataset<Row> rows, Location folder) {
     StructType columns = sink.columns();
     List<ShardFile> files =
         Frames.map(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator())

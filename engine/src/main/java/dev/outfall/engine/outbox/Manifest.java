@@ -107,11 +107,11 @@ public record Manifest(
   }
 
   /** Tells whether shards are worth a Spark job, which takes longer to start than to send few. */
-public static boolean isWorthAJob(long bytes) {
-  return bytes >= 1 << 20;
-}
+  public static boolean isWorthAJob(long bytes) {
+    return bytes >= 1 << 20;
+  }
 
-public boolean is(Amendment.Purpose purpose) {
+  public boolean is(Amendment.Purpose purpose) {
     return amendment != null && amendment.purpose() == purpose;
   }
 

@@ -74,12 +74,12 @@ public final class ShardWriter implements Closeable {
   }
 
   /** Writes a shard with no rows. */
-public ShardFile writeEmpty() throws IOException {
-  open = new OpenShard();
-  return finish().get(0);
-}
+  public ShardFile writeEmpty() throws IOException {
+    open = new OpenShard();
+    return finish().get(0);
+  }
 
-/** Writes a cursor's current row. */
+  /** Writes a cursor's current row. */
   void add(EncodedRows rows) throws IOException {
     OpenShard shard = open == null ? new OpenShard() : open;
     open = shard;

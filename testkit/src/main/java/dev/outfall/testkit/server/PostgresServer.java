@@ -129,7 +129,7 @@ public final class PostgresServer {
      * @return a line for each row, with "|" between its values
      */
     public List<String> psql(String sql) throws IOException, InterruptedException {
-      
+
       return Programs.run(
               List.of(
                   programs.resolve("psql").toString(),
@@ -143,14 +143,20 @@ public final class PostgresServer {
           .toList();
     }
 
-/** Returns statements that make the database's tables and rows again. */
-public String dump() throws IOException, InterruptedException {
-  return Programs.run(List.of(programs.resolve("pg_dump").toString(), "--inserts", "--no-owner", "--dbname=" + login())).replaceAll("(?m)^(--|\\\\|SET ).*\n", "");
-}
+    /** Returns statements that make the database's tables and rows again. */
+    public String dump() throws IOException, InterruptedException {
+      return Programs.run(
+              List.of(
+                  programs.resolve("pg_dump").toString(),
+                  "--inserts",
+                  "--no-owner",
+                  "--dbname=" + login()))
+          .replaceAll("(?m)^(--|\\\\|SET ).*\n", "");
+    }
 
-private String login() {
-  return "postgresql://" + USER + ":" + password + "@" + address();
-}
+    private String login() {
+      return "postgresql://" + USER + ":" + password + "@" + address();
+    }
   }
 
   private static Path findPrograms() throws IOException {

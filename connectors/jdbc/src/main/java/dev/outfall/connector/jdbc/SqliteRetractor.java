@@ -19,6 +19,7 @@ final class SqliteRetractor {
 
   private record KeyPart(String sqlName, String collation) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared or hashed.
   private record Claimed(Object[] key, long ordinal) {}
 
   private final SqliteTable table;
