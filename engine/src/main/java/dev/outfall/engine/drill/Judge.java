@@ -113,10 +113,12 @@ final class Judge {
     Verdict sealed = drilled.verdict(sink);
     Long missing = sealed.missing();
     Long unexpected = sealed.unexpected();
-    return !tally.agrees()
-        && (missing == null || unexpected == null
-            ? (sealed.expected() == tally.expected() && reference.varyingFunction(sink).isEmpty())
-            : (missing == tally.lost() && unexpected == tally.repeated() + tally.unexpected()));
+    if (tally.agrees()) {
+      return false;
+    } else if (missing == null || unexpected == null) {
+      return sealed.expected() == tally.expected() && reference.varyingFunction(sink).isEmpty();
+    }
+    return missing == tally.lost() && unexpected == tally.repeated() + tally.unexpected();
   }
 
   private Finding counted(Tally tally, @Nullable String note) {
