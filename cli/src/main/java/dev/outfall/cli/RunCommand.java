@@ -1,9 +1,10 @@
 package dev.outfall.cli;
 
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
-import dev.outfall.engine.TargetChange;
 import dev.outfall.engine.status.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ final class RunCommand extends PipelineCommand {
       names = "--sinks",
       paramLabel = "keep|clear",
       description = "What a full refresh does with the rows that appending sinks have delivered.")
-  FullRefresh.@Nullable EarlierRows earlierRows;
+  @Nullable EarlierRows earlierRows;
 
   @CommandLine.Option(
       names = "--on-change",

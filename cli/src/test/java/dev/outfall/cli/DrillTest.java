@@ -212,7 +212,7 @@ class DrillTest {
     assertThat(commandLine(victim)).doesNotContain(database.password());
     assertThat(database.psql("SELECT 1 FROM pg_namespace WHERE nspname LIKE 'outfall_drill%'"))
         .isNotEmpty();
-    try (Stream<Path> files = Files.walk(settings.storage().resolve("reference"))) {
+    try (Stream<Path> files = Files.walk(Path.of(settings.storage(), "reference"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         assertThat(Files.readString(file, ISO_8859_1)).doesNotContain(database.password());
       }

@@ -1,5 +1,8 @@
 package dev.outfall.engine;
 
+import java.io.Closeable;
+import dev.outfall.engine.spark.EmbeddedSpark;
+import dev.outfall.engine.storage.Locations;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.Pipeline;
@@ -32,12 +35,16 @@ import org.apache.spark.sql.Row;
 public final class Engine {
   private final EngineSettings settings;
   private final Declarations declarations;
+  private final Map<String, String> sparkSettings;
+  private final Locations locations;
 
   public Engine(Pipeline pipeline, EngineSettings settings) {
     this.settings = settings;
     this.declarations =
         new Declarations(
             pipeline, settings.connectors(), settings.variables(), settings.environment());
+    this.sparkSettings = declarations.chosenSparkSettings(settings.sparkSettings());
+    this.locations = Locations.of(pipeline.folder(), sparkSettings);
   }
 
   public Secrets secrets() {
@@ -69,7 +76,7 @@ public final class Engine {
 
   /** Prepares a run, which starts with {@link Run#execute}. */
   public Run newRun(Run.Extent extent, StepObserver observer) {
-    return new Run(this, extent, observer, new Board(secrets()::hide, settings.warnings()));
+    return new Run(this, extent, observer, newBoard());
   }
 
   /** Reads the counts and states. It starts no Spark. */
@@ -107,8 +114,7 @@ public final class Engine {
     return Workspace.open(
         declarations,
         renaming.storage().without(forgotten),
-        settings.startSpark(),
-        settings.sparkSettings(),
+        locations, settings.startSpark(), sparkSettings,
         settings.variables(),
         settings.console());
   }
@@ -123,6 +129,15 @@ public final class Engine {
   }
 
   private Renaming renaming() throws IOException {
-    return Renaming.of(declarations, Storage.in(settings.storage()));
+    return Renaming.of(declarations, Storage.in(locations.locateInFull(settings.storage())));
   }
+
+  /** Takes the storage for one run. */
+  Closeable lock(Board board) throws IOException, InterruptedException {
+    // Before Spark starts, and before anything is written.
+    declarations.checkReachable("the storage ", storage().root(), EmbeddedSpark.isLocal(sparkSettings));
+    return storage().lock(declarations.lease(), board::warn);
+  }
+
+  Board newBoard() { return new Board(secrets()::hide, settings.warnings()); }
 }

@@ -1,5 +1,6 @@
 package dev.outfall.engine;
 
+import dev.outfall.api.run.EarlierRows;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,9 +11,5 @@ import java.util.Optional;
  * @param earlierRows what becomes of the rows that appending sinks have delivered
  */
 public record FullRefresh(List<String> names, Optional<EarlierRows> earlierRows) {
-  /** The choices of {@code --sinks}. */
-  public enum EarlierRows {
-    KEEP,
-    CLEAR
-  }
+  
 }

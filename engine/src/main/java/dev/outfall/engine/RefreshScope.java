@@ -1,5 +1,6 @@
 package dev.outfall.engine;
 
+import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.sink.Clearable;
@@ -91,9 +92,9 @@ record RefreshScope(Engine engine, FullRefresh request) {
     }
   }
 
-  private Map<String, FullRefresh.EarlierRows> choices(
+  private Map<String, EarlierRows> choices(
       Plan plan, Set<String> owners, Reset unfinished) {
-    Map<String, FullRefresh.EarlierRows> choices = new TreeMap<>();
+    Map<String, EarlierRows> choices = new TreeMap<>();
     List<String> undecided = new ArrayList<>();
     for (PlannedSink planned : plan.sinks()) {
       String name = planned.factory().key();
@@ -113,7 +114,7 @@ record RefreshScope(Engine engine, FullRefresh request) {
         if (unfinished.choices().containsKey(name)
             || !neighbours.isEmpty()
             || leavesEarlierRows(plan, planned, sink)) {
-          Optional<FullRefresh.EarlierRows> choice =
+          Optional<EarlierRows> choice =
               request.earlierRows().or(() -> Optional.ofNullable(unfinished.choices().get(name)));
           choice.ifPresentOrElse(chosen -> choices.put(name, chosen), () -> undecided.add(name));
           choice.ifPresent(
@@ -144,8 +145,8 @@ record RefreshScope(Engine engine, FullRefresh request) {
    * @param others sinks that write to the same target, and do not start again
    */
   private static void check(
-      FullRefresh.EarlierRows choice, PlannedSink planned, Sink sink, List<String> others) {
-    if (choice == FullRefresh.EarlierRows.KEEP) {
+      EarlierRows choice, PlannedSink planned, Sink sink, List<String> others) {
+    if (choice == EarlierRows.KEEP) {
       if (planned.factory().mode() == Mode.OVERWRITE) {
         throw new RefusedException(
             "an overwrite cannot keep the earlier rows",

@@ -1,5 +1,6 @@
 package dev.outfall.engine;
 
+import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
@@ -29,7 +30,7 @@ import java.util.function.UnaryOperator;
  * @param owners the sources, tables and sinks that start again
  * @param choices by sink, what becomes of earlier rows that its new batches would not replace
  */
-record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) {
+record Reset(List<String> owners, Map<String, EarlierRows> choices) {
   static final Reset NONE = new Reset(List.of(), Map.of());
 
   static Reset unfinished(Storage storage) throws IOException {
@@ -87,7 +88,7 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
       for (FlowFolder flow : flows) {
         sink.fence(flow.id(pipeline));
       }
-      if (choices.get(name) == FullRefresh.EarlierRows.CLEAR
+      if (choices.get(name) == EarlierRows.CLEAR
           && sink instanceof Clearable destination) {
         destination.clear();
       }
@@ -108,8 +109,8 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
   }
 
   private Cursor next(PlannedSink sink, Cursor old, Map<Integer, Receipt> found) {
-    FullRefresh.EarlierRows choice = choices.get(sink.factory().key());
-    if (choice == FullRefresh.EarlierRows.CLEAR) {
+    EarlierRows choice = choices.get(sink.factory().key());
+    if (choice == EarlierRows.CLEAR) {
       return Cursor.anew(Cursor.Start.NOTHING, found);
     }
     boolean isEmpty =

@@ -1,5 +1,7 @@
 package dev.outfall.engine;
 
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.sink.FlowId;
@@ -34,7 +36,7 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
     Plan plan = engine.validate();
     Map<PlannedSink, TargetChange> chosen = new LinkedHashMap<>();
     choices.forEach((name, choice) -> chosen.put(sink(plan, name, choice), choice));
-    Map<String, FullRefresh.EarlierRows> backfilling = new TreeMap<>();
+    Map<String, EarlierRows> backfilling = new TreeMap<>();
     for (Map.Entry<PlannedSink, TargetChange> choice : chosen.entrySet()) {
       PlannedSink planned = choice.getKey();
       Map<FlowFolder, Cursor> moved = moved(planned, plan.name());
@@ -43,7 +45,7 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
             planned.factory().subject()
                 + ": its target has not changed, so --on-change does nothing");
       } else if (choice.getValue() == TargetChange.BACKFILL) {
-        backfilling.put(planned.factory().key(), FullRefresh.EarlierRows.KEEP);
+        backfilling.put(planned.factory().key(), EarlierRows.KEEP);
       } else {
         for (Map.Entry<FlowFolder, Cursor> flow : moved.entrySet()) {
           flow.getKey().cursor().replace(Records.encode(flow.getValue()));

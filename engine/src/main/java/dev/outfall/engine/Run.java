@@ -1,5 +1,6 @@
 package dev.outfall.engine;
 
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.engine.delivery.Renames;
@@ -104,7 +105,7 @@ public final class Run {
    * @throws InvalidPipelineException if the pipeline has problems
    */
   public Report execute() throws IOException, InterruptedException {
-    try (Closeable unused = engine.storage().lock()) {
+    try (Closeable unused = engine.lock(board)) {
       Storage storage = engine.storage();
       Drafts.remove(storage);
       reset(storage);
@@ -160,6 +161,7 @@ public final class Run {
     Workspace workspace = engine.workspace();
     Plan plan = new Planner(workspace, grown).plan();
     plan.sinks().forEach(this::checkTrigger);
+    workspace.checkSharedDisk();
     Storage storage = workspace.storage();
     if (redrive.isPresent()) {
       redrive.get().choose(plan, storage);
@@ -184,19 +186,7 @@ public final class Run {
     Declarations declared = workspace.declarations();
     Function<Optional<Duration>, RunContext> context =
         limit ->
-            new RunContext(
-                plan,
-                workspace.spark(),
-                storage,
-                board,
-                declared.secrets(),
-                new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
-                observer,
-                limit,
-                declared.retention(),
-                declared.tableRetention(),
-                former,
-                redrive);
+            RunContext.of(plan, workspace, board, observer, limit, former, redrive);
     Baseline baseline = Baseline.of(plan);
     if (extent != Extent.PENDING && baseline.isDue()) {
       new Crew(baseline.views(), context.apply(Optional.of(declared.patience())), () -> stopping)

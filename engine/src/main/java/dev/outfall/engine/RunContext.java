@@ -1,5 +1,7 @@
 package dev.outfall.engine;
 
+import dev.outfall.engine.plan.Declarations;
+import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.Plan;
@@ -35,6 +37,12 @@ public record RunContext(
     Duration tableRetention,
     List<FlowFolder> formerFlows,
     Optional<Redrive> redrive) {
+  static RunContext of(Plan plan, Workspace workspace, Board board, StepObserver observer, Optional<Duration> patience, List<FlowFolder> formerFlows, Optional<Redrive> redrive) {
+    Declarations declared = workspace.declarations();
+    return new RunContext(plan, workspace.spark(), workspace.storage(), board, declared.secrets(), new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
+        observer, patience, declared.retention(), declared.tableRetention(), formerFlows, redrive);
+  }
+
   /** Returns the name under which destinations keep receipts. */
   public String pipeline() {
     return plan.name();

@@ -1,5 +1,6 @@
 package dev.outfall.language;
 
+import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.model.FlowDefinition;
@@ -23,7 +24,7 @@ record FlowStatements(SqlFile file, Consumer<Diagnostic> problems) {
         : new FlowDefinition(
             name,
             file.unquoted(insert.name()),
-            file.verbatim(insert.query()),
+            Query.sql(file.verbatim(insert.query())),
             insert.ONCE() == null ? new FlowDefinition.Insert() : new FlowDefinition.InsertOnce());
   }
 
@@ -39,11 +40,8 @@ record FlowStatements(SqlFile file, Consumer<Diagnostic> problems) {
             : new FlowDefinition.From(file.unquoted(relation.name())));
   }
 
-  private Text selectAll(RelationContext relation, boolean stream) {
-    Text name = file.unquoted(relation.name());
-    return new Text(
-        "SELECT * FROM " + (stream ? "STREAM " : "") + Identifiers.quote(name.value()),
-        name.place());
+  private Query selectAll(RelationContext relation, boolean stream) {
+    return Query.allOf(file.unquoted(relation.name()), stream);
   }
 
   private FlowDefinition autoCdc(Text name, AutoCdcContext cdc) {
@@ -64,7 +62,7 @@ record FlowStatements(SqlFile file, Consumer<Diagnostic> problems) {
     return new FlowDefinition(
         name,
         file.unquoted(cdc.name()),
-        cdc.relation() == null ? file.verbatim(cdc.group()) : selectAll(cdc.relation(), true),
+        cdc.relation() == null ? Query.sql(file.verbatim(cdc.group())) : selectAll(cdc.relation(), true),
         new FlowDefinition.AutoCdc(
             new Clauses(file).names(cdc.names().name()),
             cdc.IGNORE() != null,

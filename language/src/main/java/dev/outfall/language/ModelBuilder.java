@@ -1,5 +1,6 @@
 package dev.outfall.language;
 
+import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
@@ -83,13 +84,13 @@ final class ModelBuilder {
             new FlowDefinition(
                 declared.name(),
                 declared.name(),
-                file.verbatim(table.query()),
+                Query.sql(file.verbatim(table.query())),
                 new FlowDefinition.Insert()));
       }
     } else if (statement instanceof MaterializedViewContext view) {
       tables.add(
           new TableStatements(file, problems::add)
-              .table(view.tableHead(), Optional.of(file.verbatim(view.query()))));
+              .table(view.tableHead(), Optional.of(Query.sql(file.verbatim(view.query())))));
     } else if (statement instanceof FlowContext flow) {
       flows.add(new FlowStatements(file, problems::add).flow(flow));
     } else if (statement instanceof SetContext set) {
@@ -106,11 +107,11 @@ final class ModelBuilder {
     views.add(
         new ViewDefinition(
             file.unquoted(view.viewHead().name()),
-            columns.isEmpty()
+            Query.sql(columns.isEmpty()
                 ? query
                 : new Text(
                     "SELECT * FROM (" + query.value() + "\n) AS renamed(" + columns + ")",
-                    query.place())));
+                    query.place()))));
   }
 
   private void addSource(SqlFile file, SourceContext source) {
@@ -170,7 +171,7 @@ final class ModelBuilder {
     } else if (sink.sinkQuery() != null) {
       flows.add(
           new FlowDefinition(
-              name, name, file.verbatim(sink.sinkQuery()), new FlowDefinition.Insert()));
+              name, name, Query.sql(file.verbatim(sink.sinkQuery())), new FlowDefinition.Insert()));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.outfall.language;
 
+import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.Expectation;
@@ -19,7 +20,7 @@ import java.util.function.IntFunction;
 
 /** Turns the declaration of a streaming table or materialized view into the model. */
 record TableStatements(SqlFile file, Consumer<Diagnostic> problems) {
-  TableDefinition table(TableHeadContext head, Optional<Text> viewQuery) {
+  TableDefinition table(TableHeadContext head, Optional<Query> viewQuery) {
     Clauses parts = new Clauses(file);
     List<ColumnDefinition> columns = new ArrayList<>();
     List<Expectation> expectations = new ArrayList<>();

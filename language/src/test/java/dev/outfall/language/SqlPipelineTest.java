@@ -43,7 +43,7 @@ class SqlPipelineTest {
     assertThat(source.watermark().orElseThrow())
         .extracting(mark -> mark.column().value(), mark -> mark.delay().value())
         .containsExactly("at", "interval '5' second");
-    assertThat(pipeline.flows().get(0).query().value())
+    assertThat(pipeline.flows().get(0).query().text().value())
         .isEqualTo("select window, emit from s close");
     assertThat(pipeline.sinks().get(0).options())
         .extracting(option -> option.name() + "=" + option.value())
@@ -100,7 +100,7 @@ class SqlPipelineTest {
             "type=PLAIN",
             "format=CSV",
             "delimiter=\t");
-    assertThat(pipeline.views().get(0).query().value())
+    assertThat(pipeline.views().get(0).query().text().value())
         .isEqualTo("SELECT ';' AS a, '🐦' FROM STREAM t");
     assertThat(pipeline.flows())
         .extracting(flow -> flow.name() + ">" + flow.target() + ": " + flow.query())

@@ -1,5 +1,6 @@
 package dev.outfall.testkit;
 
+import dev.outfall.api.run.EarlierRows;
 import static dev.outfall.testkit.SinkTrial.ROWS;
 import static dev.outfall.testkit.SinkTrial.SINK;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -284,14 +285,14 @@ public abstract class SinkSuite {
     assertThat(trial.feed(2, ROWS).refresh(null).refused()).contains("--sinks clear");
 
     // The first generation's receipts are for later batches than the new one's.
-    trial.feed(2, ROWS).refresh(FullRefresh.EarlierRows.KEEP).succeeded();
+    trial.feed(2, ROWS).refresh(EarlierRows.KEEP).succeeded();
     assertThat(trial.destination().rows()).hasSize(14);
     trial.assertVerified();
 
     if (trial.readsBack()) {
       trial
           .feed(3, ROWS)
-          .refresh(Fault.crash(Step.AFTER_COMMIT, 1), FullRefresh.EarlierRows.CLEAR)
+          .refresh(Fault.crash(Step.AFTER_COMMIT, 1), EarlierRows.CLEAR)
           .failed(Failure.Kind.BUG);
       trial.feed(3, ROWS).run().succeeded();
       trial.assertDelivered(3, terms.guarantee());

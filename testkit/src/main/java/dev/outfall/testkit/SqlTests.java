@@ -1,11 +1,12 @@
 package dev.outfall.testkit;
 
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.TargetChange;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.Run;
-import dev.outfall.engine.TargetChange;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.status.RefreshWay;
 import dev.outfall.engine.storage.LocalLocation;
@@ -110,7 +111,7 @@ public final class SqlTests {
     return pipeline.refresh(
         refresh.group(2) == null
             ? null
-            : FullRefresh.EarlierRows.valueOf(refresh.group(2).toUpperCase(Locale.ROOT)),
+            : EarlierRows.valueOf(refresh.group(2).toUpperCase(Locale.ROOT)),
         refresh.group(1) == null ? new String[0] : refresh.group(1).split(",", -1));
   }
 

@@ -1,5 +1,6 @@
 package dev.outfall.testkit;
 
+import dev.outfall.api.run.EarlierRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.Diagnostic;
@@ -139,8 +140,7 @@ public final class TestPipeline {
         sql.contains("run.give_up_after") ? sql : sql + "\n;SET run.give_up_after = '3 seconds'";
     return new Engine(
         SqlPipeline.parse(folder, "pipeline.sql", text),
-        new EngineSettings(
-            storage,
+        new EngineSettings(storage.toAbsolutePath().toString(),
             Map.copyOf(variables),
             Map.of(),
             Map.of(),
@@ -174,12 +174,12 @@ public final class TestPipeline {
   }
 
   /** Runs after a full refresh of these names, or of everything. */
-  public Outcome refresh(FullRefresh.@Nullable EarlierRows earlierRows, String... names) {
+  public Outcome refresh(@Nullable EarlierRows earlierRows, String... names) {
     return refresh(StepObserver.NONE, earlierRows, names);
   }
 
   public Outcome refresh(
-      StepObserver fault, FullRefresh.@Nullable EarlierRows earlierRows, String... names) {
+      StepObserver fault, @Nullable EarlierRows earlierRows, String... names) {
     Engine engine = engine();
     return execute(
         engine,

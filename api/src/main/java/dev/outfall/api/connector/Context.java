@@ -1,5 +1,6 @@
 package dev.outfall.api.connector;
 
+import java.nio.file.Path;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
@@ -20,6 +21,22 @@ public interface Context {
    * @throws RefusedException if it is on a kind of file system that this version cannot use
    */
   Location locate(String path);
+
+  /**
+   * Finds a path that only a local disk can serve.
+   *
+   * @throws RefusedException if it is elsewhere
+   */
+  default Location locateLocally(String path) {
+    Location location = locate(path);
+    if (!location.isLocal()) {
+      throw new RefusedException(location.label() + " must be on a local disk", null);
+    }
+    return location;
+  }
+
+  /** Returns the pipeline's folder, on the driver's machine. */
+  Path folder();
 
   /** Returns the zone of times that are written without one. */
   ZoneId zone();

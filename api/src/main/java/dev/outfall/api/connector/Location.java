@@ -26,6 +26,9 @@ public interface Location extends Serializable {
 
   URI uri();
 
+  /** Tells a disk from an object store, where a folder exists only while it holds something. */
+  default boolean isLocal() { return "file".equals(uri().getScheme()); }
+
   /**
    * Returns the path as a user would write it: from the pipeline's folder where it can be, so that
    * it stays the same when the project moves.
@@ -48,7 +51,10 @@ public interface Location extends Serializable {
   /** Starts a file, buffered. Readers can see it half-written; it is durable once closed. */
   OutputStream create() throws IOException;
 
-  /** Moves this file in one step, replacing the target. */
+  /**
+   * Moves this file or folder, replacing a file. A file appears in one step. An object store moves a folder file by file,
+   * and can keep the old name beside the new after a crash: moving again finishes the work.
+   */
   void moveTo(Location target) throws IOException;
 
   /**

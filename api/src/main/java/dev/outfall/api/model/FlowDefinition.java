@@ -7,7 +7,7 @@ import java.util.Optional;
  * A query that feeds a streaming table or a sink, column by column name. The target's own {@code
  * FROM} or {@code AS} is a flow with the target's name.
  */
-public record FlowDefinition(Text name, Text target, Text query, Form form) {
+public record FlowDefinition(Text name, Text target, Query query, Form form) {
   /** What the query's rows mean to the target. */
   public sealed interface Form {}
 

@@ -12,7 +12,7 @@ import java.util.Optional;
  */
 public record TableDefinition(
     Text name,
-    Optional<Text> viewQuery,
+    Optional<Query> viewQuery,
     List<ColumnDefinition> columns,
     List<Expectation> expectations,
     List<Text> partitionBy,

@@ -1,4 +1,4 @@
 package dev.outfall.api.model;
 
 /** A named query that stores nothing. */
-public record ViewDefinition(Text name, Text query) {}
+public record ViewDefinition(Text name, Query query) {}

@@ -21,6 +21,17 @@ public final class Option<T> {
     WHOLE
   }
 
+  /** Keeps a variable's value a value, in an option that holds code. */
+  @FunctionalInterface
+  public interface Quoting {
+    /**
+     * Spells a value so that it means itself after this code.
+     *
+     * @throws RefusedException if it cannot stand there; the message goes on from the option's name
+     */
+    String quote(String before, String value);
+  }
+
   private final String name;
   private final String description;
   private final ValueType<T> type;
@@ -28,6 +39,7 @@ public final class Option<T> {
   private final @Nullable String defaultText;
   private final boolean required;
   private final Secrecy secrecy;
+  private final Quoting quoting;
 
   private Option(
       String name,
@@ -36,7 +48,8 @@ public final class Option<T> {
       List<String> aliases,
       @Nullable String defaultText,
       boolean required,
-      Secrecy secrecy) {
+      Secrecy secrecy, Quoting quoting) {
+    this.quoting = quoting;
     this.name = name;
     this.description = description;
     this.type = type;
@@ -53,26 +66,33 @@ public final class Option<T> {
    * @param description one or two sentences for the reference docs, in Markdown
    */
   public static <T> Option<T> of(String name, ValueType<T> type, String description) {
-    return new Option<>(name, description, type, List.of(), null, false, Secrecy.NONE);
+    return new Option<>(name, description, type, List.of(), null, false, Secrecy.NONE, (before, value) -> value);
   }
 
   /** Adds the spellings that users bring from elsewhere. */
   public Option<T> alias(String... names) {
-    return new Option<>(name, description, type, List.of(names), defaultText, required, secrecy);
+    return new Option<>(name, description, type, List.of(names), defaultText, required, secrecy, quoting);
   }
 
   /** Sets the default, written as a user would write it. */
   public Option<T> orElse(String text) {
-    return new Option<>(name, description, type, aliases, text, required, secrecy);
+    return new Option<>(name, description, type, aliases, text, required, secrecy, quoting);
   }
 
   public Option<T> required() {
-    return new Option<>(name, description, type, aliases, defaultText, true, secrecy);
+    return new Option<>(name, description, type, aliases, defaultText, true, secrecy, quoting);
   }
 
   public Option<T> secret(Secrecy part) {
-    return new Option<>(name, description, type, aliases, defaultText, required, part);
+    return new Option<>(name, description, type, aliases, defaultText, required, part, quoting);
   }
+
+  /** Marks the option as code, in which variables are quoted. One that is the whole value is the code itself. */
+  public Option<T> code(Quoting variables) {
+    return new Option<>(name, description, type, aliases, defaultText, required, secrecy, variables);
+  }
+
+  public Quoting quoting() { return quoting; }
 
   public String name() {
     return name;

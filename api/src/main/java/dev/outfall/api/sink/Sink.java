@@ -4,14 +4,13 @@ import dev.outfall.api.RefusedException;
 import java.util.Map;
 
 /**
- * One declared sink, for one set of columns. It is either a {@link ShardSink} or a {@link
- * BatchSink}; further abilities, such as {@link ReadBack}, are separate interfaces.
+ * One declared sink, for one set of columns. It is a {@link ShardSink}, a {@link BatchSink} or a {@link FrameSink}; further abilities, such as {@link ReadBack}, are separate interfaces.
  *
  * <p>From any method of a sink or its transactions, a {@link RefusedException} stops the sink. Any
  * other exception is an outage: the engine keeps the rows, waits, reads the receipts, prepares and
  * tries again. Every call must end by itself, so set time limits on connections and locks.
  */
-public sealed interface Sink extends AutoCloseable permits ShardSink, BatchSink {
+public sealed interface Sink extends AutoCloseable permits ShardSink, BatchSink, FrameSink {
   /** Says what the sink promises, touching nothing outside. */
   Terms terms();
 

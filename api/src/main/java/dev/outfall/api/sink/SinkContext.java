@@ -38,4 +38,7 @@ public interface SinkContext extends Context {
 
   /** Returns where to show text to the user. It can be used only on the driver. */
   Consumer<String> console();
+
+  /** Returns the function that the sink was given in Java, if any. */
+  Optional<BatchFunction> function();
 }

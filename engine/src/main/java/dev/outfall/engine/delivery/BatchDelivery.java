@@ -1,5 +1,14 @@
 package dev.outfall.engine.delivery;
 
+import dev.outfall.api.sink.BatchId;
+import org.apache.spark.sql.Dataset;
+import dev.outfall.engine.outbox.DeliveredShard;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.api.sink.FrameSink;
+import dev.outfall.api.sink.Mode;
+import org.apache.spark.sql.Row;
+import org.apache.spark.SparkThrowable;
+import dev.outfall.engine.spark.StoredRows;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
@@ -29,9 +38,43 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
   /** Delivers what the destination lacks, and returns the batch's last receipt on each lane. */
   Map<Integer, Receipt> deliver(Sink sink) throws Exception {
     boolean inTasks = sink.terms().lanes() > 1 && Manifest.isWorthAJob(parcel.manifest().bytes());
+    if (sink instanceof FrameSink frameSink) {
+      return handOver(frameSink, inTasks);
+    }
     return sink instanceof ShardSink shardSink
         ? commitShards(shardSink, inTasks)
         : commitWhole((BatchSink) sink, inTasks);
+  }
+
+  private Map<Integer, Receipt> handOver(FrameSink sink, boolean inTasks) throws Exception {
+    if (isDone(0, 0)) {
+      return Map.of(0, parcel.receipt(0));
+    }
+    Manifest manifest = parcel.manifest();
+    parcel.reached(Step.BEFORE_BEGIN);
+    parcel.reached(Step.AFTER_BEGIN);
+    if (!parcel.badRows().key().isEmpty()) {
+      // Reading a shard sets aside its rows with a null in their key.
+      Stager reader = (shard, rows) -> {
+        while (rows.next()) {
+          // Nothing is kept.
+        }
+        return "";
+      };
+      Errands.runAll(manifest.shards().stream().map(shard -> new ShardStaging(parcel, reader, shard)).toList(), run, inTasks, unused -> {});
+    }
+    Dataset<Row> rows = StoredRows.withDeletes(run.spark(), DeliveredShard.of(parcel.folder(), manifest), manifest.schema());
+    Receipt receipt = parcel.receipt(0);
+    parcel.reached(Step.AFTER_WRITE);
+    parcel.reached(Step.BEFORE_COMMIT);
+    try {
+      sink.write(parcel.badRows().mode() == Mode.UPSERT ? rows.withColumnRenamed(StoredRows.DELETE, FrameSink.DELETED) : rows.drop(StoredRows.DELETE),
+          new BatchId(parcel.flow(), manifest.generation(), manifest.batch(), manifest.id()), receipt);
+    } catch (Exception e) {
+      throw e instanceof SparkThrowable ? new Errands.FailedException(Failure.ofQuery(e)) : e;
+    }
+    parcel.reached(Step.AFTER_COMMIT);
+    return Map.of(0, receipt);
   }
 
   private Map<Integer, Receipt> commitShards(ShardSink sink, boolean inTasks) throws Exception {
@@ -114,6 +157,7 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
 
   private List<String> stage(BatchTransaction transaction, boolean inTasks) throws Exception {
     Stager stager = transaction.stager(parcel.manifest().batch());
+    
     List<String> staged = new ArrayList<>();
     try {
       Errands.runAll(

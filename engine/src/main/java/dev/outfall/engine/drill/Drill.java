@@ -110,7 +110,7 @@ public final class Drill {
    */
   public Report execute() throws IOException {
     Plan plan = configured.validate();
-    ScratchSpace space = new ScratchSpace(settings.storage(), pipeline);
+    ScratchSpace space = new ScratchSpace(Path.of(settings.storage()), pipeline);
     scratch = space;
     try {
       drill(plan, space);

@@ -72,15 +72,7 @@ public record Staging(String name, Path storage, Map<String, Detour> sinks, Stri
   public Engine engine(Pipeline configured, EngineSettings settings) {
     return new Engine(
         apply(configured),
-        new EngineSettings(
-            storage,
-            settings.variables(),
-            settings.environment(),
-            settings.sparkSettings(),
-            settings.connectors(),
-            settings.startSpark(),
-            settings.console(),
-            settings.warnings()));
+        settings.withStorage(storage));
   }
 
   static String fingerprint(Pipeline pipeline) {

@@ -69,6 +69,15 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
           "simplify it, or give Java more, for example with OUTFALL_JAVA_OPTS=-Xss16m",
           trace.toString());
     }
+    Optional<NotSerializableException> unsent = cause(error, NotSerializableException.class);
+    if (unsent.isPresent()) {
+      return new Failure(Kind.REFUSAL, Serializing.describe("a function", unsent.get()), Serializing.HINT, trace.toString());
+    }
+    Optional<Throwable> missing = causes(error).filter(cause -> cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError)
+        .reduce((outer, inner) -> inner).filter(cause -> !String.valueOf(cause.getMessage()).startsWith("Could not initialize"));
+    if (missing.isPresent()) {
+      return new Failure(Kind.REFUSAL, "a class is missing: " + missing.get().getMessage(), "name its jar in --jars", trace.toString());
+    }
     Optional<Throwable> bug = causes(error).filter(Failure::isBug).findFirst();
     return new Failure(
         bug.isPresent() ? Kind.BUG : Kind.OUTAGE,
@@ -181,7 +190,7 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
   private static boolean isBug(Throwable error) {
     return error instanceof Error
         || error instanceof NullPointerException
-        || error instanceof NotSerializableException
+        
         || error instanceof ClassCastException
         || error instanceof IndexOutOfBoundsException;
   }

@@ -236,8 +236,7 @@ final class ShardSealing implements BatchWriter {
 
   /** Leaves one row for each key, if the flow needs that done. */
   Dataset<Row> reduce(Dataset<Row> rows) {
-    Reduction reduction =
-        flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
+    Reduction reduction = reduction(rows);
     if (reduction == Reduction.NONE) {
       return rows;
     }
@@ -263,5 +262,13 @@ final class ShardSealing implements BatchWriter {
                 .over(Window.partitionBy(key).orderBy(functions.col(ORDER).desc())))
         .where(reduction == Reduction.LAST ? kept : functions.when(kept, true).otherwise(collision))
         .drop(ORDER, RANK);
+  }
+
+  private Reduction reduction(Dataset<Row> rows) {
+    if (flow.work() instanceof Work.Job && flow.output().mode() == Mode.UPSERT) {
+      // Rows that were shuffled have no order, so none of a key's is the last.
+      return Frames.shuffles(rows) ? Reduction.CHECK : Reduction.LAST;
+    }
+    return flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
   }
 }

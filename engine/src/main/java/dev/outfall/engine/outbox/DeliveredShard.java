@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record DeliveredShard(
     FlowFolder folder, long batch, long asOf, int number, ShardFile file, String columns)
     implements Serializable {
-  static List<DeliveredShard> of(FlowFolder folder, Manifest manifest) {
+  public static List<DeliveredShard> of(FlowFolder folder, Manifest manifest) {
     return manifest.shards().stream()
         .map(
             shard ->

@@ -155,7 +155,7 @@ final class CheckedOptions {
     written.put(option, setting);
     String text;
     try {
-      text = variables.expand(setting.value().value());
+      text = variables.expand(setting.value().value(), option.quoting());
     } catch (RefusedException e) {
       problems.add(
           new Diagnostic(

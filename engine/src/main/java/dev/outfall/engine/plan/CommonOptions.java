@@ -146,6 +146,12 @@ public final class CommonOptions {
                   + " gives up.")
           .orElse("30 seconds");
 
+  static final Option<Duration> LEASE = Option.of("storage.lease", ValueType.DURATION.where("a duration of 3 seconds or more", time -> time.toSeconds() >= 3),
+      "For a storage on S3: how long a run may be silent before another can take its place. A run waits this long after a crash.").orElse("30 seconds");
+
+  static final Option<Boolean> SHARED_DISK = Option.of("cluster.shared_disk", ValueType.BOOLEAN,
+      "Says that every machine of the cluster has the storage and all other local paths, under the same names.").orElse("false");
+
   static final Option<String> SPARK =
       Option.of(
           "spark.*",
@@ -169,7 +175,7 @@ public final class CommonOptions {
           RENAMED_FROM);
   static final List<Option<?>> OF_TABLES = List.of(TRIGGER, RENAMED_FROM);
   public static final List<Option<?>> OF_PIPELINES =
-      List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, SPARK);
+      List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, LEASE, SHARED_DISK, SPARK);
 
   /** Tiny or empty batches would never reach a limit in bytes or rows. */
   private static final long MOST_BATCHES = 1_000;

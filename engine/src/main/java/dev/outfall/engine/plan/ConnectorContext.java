@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import java.nio.file.Path;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
@@ -57,10 +58,12 @@ abstract class ConnectorContext implements Context {
 
   @Override
   public final Location locate(String path) {
-    Location location = LocalLocation.locate(workspace.declarations().pipeline().folder(), path);
+    Location location = workspace.locate(path);
     located.add(location);
     return location;
   }
+
+  @Override public final Path folder() { return workspace.locations().folder(); }
 
   final List<Location> located() {
     return located;

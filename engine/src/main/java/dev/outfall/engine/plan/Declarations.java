@@ -1,5 +1,8 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.sink.BatchFunction;
+import dev.outfall.api.connector.Location;
+import dev.outfall.api.option.Option;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
@@ -113,6 +116,29 @@ public final class Declarations {
     return all;
   }
 
+  /** Returns the {@code SET spark.*} statements with these settings put over them, and learns their secrets. */
+  public Map<String, String> chosenSparkSettings(Map<String, String> overrides) {
+    Map<String, String> chosen = new LinkedHashMap<>();
+    settings.options().family(CommonOptions.SPARK).forEach((name, value) -> chosen.put("spark." + name, value));
+    chosen.putAll(overrides);
+    chosen.forEach((name, value) -> secrets.add(value, Secrets.suggestsSecret(name) ? Option.Secrecy.WHOLE : Option.Secrecy.NONE));
+    return chosen;
+  }
+
+  /**
+   * Refuses a path that each machine of a cluster would take for one on its own disk.
+   *
+   * @param role starts the message
+   */
+  public void checkReachable(String role, Location path, boolean sparkIsLocal) {
+    if (path.isLocal() && !sparkIsLocal && !settings.options().get(CommonOptions.SHARED_DISK)) {
+      throw new RefusedException(role + path.label() + " is on a local disk, and a cluster needs shared storage",
+          "give an address such as s3://bucket/folder; or, if every machine has this path, SET cluster.shared_disk = true");
+    }
+  }
+
+  public Duration lease() { return settings.options().get(CommonOptions.LEASE); }
+
   /** Returns the best guarantee of a sink's connector, if the sink has one. */
   public Optional<Guarantee> guarantee(String sink) {
     return Optional.ofNullable(sinks.get(sink))
@@ -153,6 +179,10 @@ public final class Declarations {
 
   Map<String, DeclaredTable> tables() {
     return tables;
+  }
+
+  Optional<BatchFunction> function(String sink) {
+    return pipeline.sinks().stream().filter(declared -> declared.name().key().equals(sink)).findFirst().flatMap(SinkDefinition::function);
   }
 
   List<FlowDefinition> flowsInto(String target) {

@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
@@ -185,7 +186,7 @@ public final class Planner {
         };
     Optional<Dataset<Row>> rows =
         new Relations(workspace, present, problems::add)
-            .analyze("the query", query, Relations.Scope.WHOLE);
+            .analyze("the query", Query.sql(query), Relations.Scope.WHOLE);
     throwProblems();
     return rows.orElseThrow();
   }

@@ -1,5 +1,7 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.spark.ForeignStreams;
+import dev.outfall.api.model.Query;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.Diagnostic;
@@ -97,7 +99,19 @@ final class Relations {
   }
 
   /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
-  Optional<Dataset<Row>> analyze(String subject, Text query, Scope scope) {
+  Optional<Dataset<Row>> analyze(String subject, Query query, Scope scope) {
+    Optional<Dataset<Row>> rows = query.code().isPresent()
+        ? new JavaQuery(workspace.spark(), subject, query.text().place(), sql -> analyze(subject, sql, scope), problems).define(query.code().get())
+        : analyze(subject, query.text(), scope);
+    if (rows.filter(ForeignStreams::areIn).isPresent()) {
+      problems.accept(new Diagnostic(query.text().place(), subject + " reads a stream that is none of the pipeline's",
+          "declare it as a source; connector = 'spark' reads any format that Spark has"));
+      return Optional.empty();
+    }
+    return rows;
+  }
+
+  private Optional<Dataset<Row>> analyze(String subject, Text query, Scope scope) {
     Optional<MatchResult> variable =
         VARIABLE
             .matcher(query.value())

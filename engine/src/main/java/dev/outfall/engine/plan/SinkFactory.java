@@ -1,5 +1,8 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.sink.BatchFunction;
+import dev.outfall.engine.fault.Serializing;
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
@@ -213,6 +216,10 @@ public final class SinkFactory {
     }
 
     Sink check(Sink sink) {
+      if (sink instanceof ShardSink) {
+        // A small batch is delivered on the driver, so only a large one would show this.
+        Serializing.check(sink, "the " + connector() + " connector's sink");
+      }
       if (realTime() && !(sink instanceof LiveSink)) {
         refuse(
             CommonOptions.TRIGGER,
@@ -265,6 +272,8 @@ public final class SinkFactory {
     public boolean realTime() {
       return trigger().realTime();
     }
+
+    @Override public Optional<BatchFunction> function() { return workspace.declarations().function(SinkFactory.this.key()); }
 
     @Override
     public Location home() {

@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
@@ -85,7 +86,7 @@ final class TargetPlanner {
       checkNotOwnInput(sink.terms().target(), flows);
       return Optional.of(
           new PlannedSink(
-              keyed, columns, sink.terms(), sink instanceof BatchSink, expected, flows));
+              keyed, columns, sink.terms(), !(sink instanceof ShardSink), expected, flows));
     } catch (InvalidPipelineException e) {
       e.diagnostics().forEach(graph::report);
       return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.option.Option;
 import dev.outfall.api.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,10 +20,15 @@ record Variables(Map<String, String> given, Map<String, String> environment, Pat
    *
    * @throws RefusedException if one has no value
    */
-  String expand(String text) {
-    return REFERENCE
-        .matcher(text)
-        .replaceAll(reference -> Matcher.quoteReplacement(value(reference)));
+  String expand(String text, Option.Quoting quoting) {
+    StringBuilder expanded = new StringBuilder();
+    Matcher reference = REFERENCE.matcher(text);
+    while (reference.find()) {
+      reference.appendReplacement(expanded, "");
+      boolean isData = reference.group(1) != null && !reference.group().equals(text.strip());
+      expanded.append(isData ? quoting.quote(expanded.toString(), value(reference)) : value(reference));
+    }
+    return reference.appendTail(expanded).toString();
   }
 
   private String value(MatchResult reference) {

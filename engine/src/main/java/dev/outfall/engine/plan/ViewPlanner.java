@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.model.Query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.RefusedException;
@@ -60,7 +61,7 @@ final class ViewPlanner implements ViewStages.Store {
   }
 
   /** Plans a view of a user's query; gives nothing if there is a problem. */
-  Optional<PipelineTable> plan(Text sql, Dataset<Row> query) throws IOException {
+  Optional<PipelineTable> plan(Query written, Dataset<Row> query) throws IOException {
     if (query.isStreaming()) {
       throw new AssertionError("Cannot plan a view of a stream: " + spec.name());
     }
@@ -68,7 +69,7 @@ final class ViewPlanner implements ViewStages.Store {
         query.schema(),
         () -> {
           Dataset<Row> fitted = spec.fit(query);
-          List<String> texts = texts(sql, query);
+          List<String> texts = texts(written, query);
           if (Stream.concat(
                   texts.stream(),
                   spec.expectations().stream().map(expectation -> expectation.condition().value()))
@@ -194,16 +195,11 @@ final class ViewPlanner implements ViewStages.Store {
                     new Work.Refresh(query, hash))));
   }
 
-  private List<String> texts(Text sql, Dataset<Row> query) {
+  private List<String> texts(Query own, Dataset<Row> query) {
     Set<String> read = Queries.viewsIn(query);
-    return Stream.concat(
-            Stream.of(sql),
-            graph.workspace().declarations().pipeline().views().stream()
-                .filter(view -> read.contains(view.name().key()))
-                .sorted(Comparator.comparing(view -> view.name().key()))
-                .map(ViewDefinition::query))
-        .map(text -> withParameters(text.value()))
-        .toList();
+    return Stream.concat(Stream.of(own), graph.workspace().declarations().pipeline().views().stream()
+            .filter(view -> read.contains(view.name().key())).sorted(Comparator.comparing(view -> view.name().key())).map(ViewDefinition::query))
+        .map(part -> part.code().isPresent() ? Queries.spell(query) : withParameters(part.text().value())).toList();
   }
 
   private String withParameters(String sql) {

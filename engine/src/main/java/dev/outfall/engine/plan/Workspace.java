@@ -1,5 +1,11 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.engine.spark.Cluster;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.outfall.api.connector.Location;
+import dev.outfall.engine.storage.Locations;
+import dev.outfall.api.OutfallException;
+import java.util.Set;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
@@ -23,51 +29,40 @@ import org.apache.spark.sql.SparkSession;
 /**
  * What planning needs from the world around a pipeline.
  *
+ * @param localPaths collects those that connectors look up
  * @param parameters the values of {@code :name} in queries
  * @param console takes what console sinks print
  */
 public record Workspace(
     Declarations declarations,
-    Storage storage,
-    SparkSession spark,
+    Storage storage, Locations locations, Set<Location> localPaths, SparkSession spark,
     Map<String, String> parameters,
     Consumer<String> console) {
-  /** Gives a pipeline its own session, with its {@code SET spark.*} statements applied. */
-  public static Workspace open(
-      Declarations declarations,
-      Storage storage,
-      Function<Map<String, String>, SparkSession> startSpark,
-      Map<String, String> overrides,
-      Map<String, String> parameters,
-      Consumer<String> console) {
-    Map<String, String> chosen = new LinkedHashMap<>();
-    declarations
-        .settings()
-        .options()
-        .family(CommonOptions.SPARK)
-        .forEach((name, value) -> chosen.put("spark." + name, value));
-    chosen.putAll(overrides);
+  /** Gives a pipeline its own session, with the Spark settings that were chosen for it. */
+  public static Workspace open(Declarations declarations, Storage storage, Locations locations, Function<Map<String, String>, SparkSession> startSpark,
+      Map<String, String> sparkSettings, Map<String, String> parameters, Consumer<String> console) {
+    Map<String, String> chosen = new LinkedHashMap<>(sparkSettings);
     Map<String, String> all = declarations.sparkSettings();
+    locations.s3().forEach((name, value) -> all.put("spark.hadoop." + name, value));
     // Settings that Spark can check one by one wait for the session, so that errors have a place.
     Predicate<String> isRuntime = Queries::isRuntimeSetting;
-    chosen.forEach(
-        (name, value) -> {
-          declarations
-              .secrets()
-              .add(
-                  value, Secrets.suggestsSecret(name) ? Option.Secrecy.WHOLE : Option.Secrecy.NONE);
-          if (!isRuntime.test(name)) {
-            all.put(name, value);
-          }
-        });
+    chosen.forEach((name, value) -> {
+      if (!isRuntime.test(name)) {
+        all.put(name, value);
+      }
+    });
     SparkSession spark;
     try {
       spark = EmbeddedSpark.forPipeline(startSpark.apply(all));
+    } catch (OutfallException e) {
+      throw e;
     } catch (Exception e) {
       throw new RefusedException(
           "Spark cannot start: " + Queries.message(e), "check the spark.* settings", e);
     }
-    chosen.keySet().removeIf(isRuntime.negate());
+    // Spark may have been running already, and a session can still take these.
+    locations.s3().forEach(spark.conf()::set);
+    chosen.keySet().removeIf(name -> !isRuntime.test(name) && !name.startsWith("spark.sql.catalog."));
     chosen.forEach(
         (name, value) -> {
           try {
@@ -82,7 +77,25 @@ public record Workspace(
             declarations.problems().add(new Diagnostic(place, Queries.message(e), null));
           }
         });
-    return new Workspace(declarations, storage, spark, parameters, console);
+    return new Workspace(declarations, storage, locations, ConcurrentHashMap.newKeySet(), spark, parameters, console);
+  }
+
+  /** Finds a path that a user wrote. */
+  Location locate(String path) {
+    Location location = locations.locate(path);
+    declarations.checkReachable("", location, spark.sparkContext().isLocal());
+    if (location.isLocal()) {
+      localPaths.add(location);
+    }
+    return location;
+  }
+
+  /** Checks, once the pipeline is planned, that a cluster's executors have its local paths. */
+  public void checkSharedDisk() throws IOException {
+    if (!spark.sparkContext().isLocal()) {
+      declarations.checkReachable("the storage ", storage.root(), false);
+      Cluster.checkShared(spark, Stream.concat(Stream.of(storage.root()).filter(Location::isLocal), localPaths.stream()).toList());
+    }
   }
 
   /** Opens one of the pipeline's tables for reading. */

@@ -1,13 +1,18 @@
 package dev.outfall.engine.spark;
 
+import java.util.stream.Collectors;
+import dev.outfall.engine.fault.Failure;
+import java.io.IOException;
+import java.util.stream.Stream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
+import scala.Option;
 
-/** Starts Spark inside this process, set up for small machines and durable local checkpoints. */
+/** Starts Spark's driver inside this process, and its tasks too unless there is a cluster. */
 public final class EmbeddedSpark {
   /** A setting of ours: how many real-time flows there are, each of which holds a task slot. */
   public static final String LIVE_FLOWS = "spark.outfall.liveFlows";
@@ -19,20 +24,75 @@ public final class EmbeddedSpark {
    */
   public static final String REOPEN_STATE_AFTER = "spark.sql.outfall.reopenStateAfter";
 
+  public static final String MASTER = "spark.master";
+
+  /** Spark's own list of jars for executors, to which ours are added. */
+  public static final String JARS = "spark.jars";
+
+  private static final String TIME_ZONE = "spark.sql.session.timeZone";
+  private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
+  private static final String LOCAL_FILES = "fs.file.impl";
+
   private EmbeddedSpark() {}
 
-  /** Starts the session, or returns the one that runs. The given settings win over ours. */
+  /** Starts the session, or returns the one that runs. The given settings win over those of {@code spark-submit}, and those over ours. */
   public static SparkSession start(Map<String, String> settings) {
-    String cores = String.valueOf(Runtime.getRuntime().availableProcessors());
+    Option<SparkSession> running = SparkSession.getDefaultSession();
+    if (running.isDefined() && !running.get().sparkContext().isStopped()) {
+      return running.get();
+    }
+    boolean isLocal = isLocal(settings);
+    Map<String, String> all = new LinkedHashMap<>(defaults());
+    if (isLocal) {
+      all.putAll(localDefaults(Integer.parseInt(settings.getOrDefault(LIVE_FLOWS, "0"))));
+    }
+    all.keySet().removeIf(name -> System.getProperty(name) != null);
+    all.putAll(settings);
+    try {
+      if (!isLocal) {
+        Cluster.checkReachable(master(settings));
+        all.put(JARS, Stream.concat(Stream.of(settings.get(JARS), System.getProperty(JARS)).filter(jars -> jars != null && !jars.isEmpty()),
+            System.getProperty("spark.submit.deployMode") == null ? Cluster.ownJars().stream() : Stream.empty()).collect(Collectors.joining(",")));
+      }
+      SparkSession.Builder builder = SparkSession.builder();
+      all.forEach(builder::config);
+      SparkSession spark = builder.getOrCreate();
+      if (!isLocal) {
+        Cluster.awaitExecutors(spark);
+        if (!spark.sparkContext().getConf().contains(SHUFFLE_PARTITIONS)) {
+          spark.conf().set(SHUFFLE_PARTITIONS, spark.sparkContext().defaultParallelism());
+        }
+      }
+      return spark;
+    } catch (IOException | InterruptedException e) {
+      throw Failure.unchecked(e);
+    }
+  }
+
+  /** Tells whether Spark, started with these settings, would run its tasks in this process. */
+  public static boolean isLocal(Map<String, String> settings) {
+    return master(settings).matches("local(\\[.*)?");
+  }
+
+  private static String master(Map<String, String> settings) {
+    return settings.getOrDefault(MASTER, System.getProperty(MASTER, "local"));
+  }
+
+  private static Map<String, String> localDefaults(int liveFlows) {
+    int cores = Runtime.getRuntime().availableProcessors();
+    // Spare slots let other sinks go on while one destination is slow to answer.
+    return Map.of(MASTER, "local[" + (cores + 2 + liveFlows) + "]",
+        "spark.default.parallelism", String.valueOf(cores),
+        SHUFFLE_PARTITIONS, String.valueOf(cores),
+        "spark.driver.host", "127.0.0.1",
+        "spark.driver.bindAddress", "127.0.0.1");
+  }
+
+  private static Map<String, String> defaults() {
     Map<String, String> all = new LinkedHashMap<>();
     all.put("spark.app.name", "outfall");
-    // Spare slots let other sinks go on while one destination is slow to answer.
-    int spare = 2 + Integer.parseInt(settings.getOrDefault(LIVE_FLOWS, "0"));
-    all.put("spark.master", "local[" + (Integer.parseInt(cores) + spare) + "]");
-    all.put("spark.default.parallelism", cores);
-    all.put("spark.sql.shuffle.partitions", cores);
-    all.put("spark.driver.host", "127.0.0.1");
-    all.put("spark.driver.bindAddress", "127.0.0.1");
+    // Spark walks and serializes a query by recursion.
+    all.put("spark.executor.defaultJavaOptions", "-Xss4m");
     all.put("spark.sql.datetime.java8API.enabled", "true");
     // Otherwise a task that runs out of memory ends the process, with no word of why.
     all.put("spark.executor.killOnFatalError.depth", "0");
@@ -50,13 +110,10 @@ public final class EmbeddedSpark {
         "spark.sql.warehouse.dir",
         Path.of(System.getProperty("java.io.tmpdir"), "outfall-warehouse").toString());
     all.put("spark.sql.artifact.isolation.enabled", "false");
-    all.put("spark.hadoop.fs.file.impl", SyncedFileSystem.class.getName());
+    all.put("spark.hadoop." + LOCAL_FILES, SyncedFileSystem.class.getName());
     // Hadoop cannot even name the .crc file of an input that has a colon in its name.
     all.put("spark.hadoop.fs.file.checksum.verify", "false");
-    all.putAll(settings);
-    SparkSession.Builder builder = SparkSession.builder();
-    all.forEach(builder::config);
-    return builder.getOrCreate();
+    return all;
   }
 
   /** Returns how many tasks can run at once. */
@@ -65,12 +122,22 @@ public final class EmbeddedSpark {
     return context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile());
   }
 
-  /** Returns a session of its own for one pipeline, so that its views and settings stay in it. */
+  /** Returns a copy of a session for one pipeline, so that its views and settings stay in it. */
   public static SparkSession forPipeline(SparkSession shared) {
-    SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).newSession();
+    org.apache.spark.sql.classic.SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).cloneSession();
+    // One of the caller's views would otherwise be read in place of the pipeline's source or table of that name.
+    session.sessionState().catalog().clearTempTables();
+    if (!session.sessionState().conf().contains(TIME_ZONE)) {
+      session.conf().set(TIME_ZONE, "UTC");
+    }
+    String synced = SyncedFileSystem.class.getName();
+    if (!synced.equals(shared.sparkContext().hadoopConfiguration().get(LOCAL_FILES))) {
+      // Hadoop's cache has the caller's file system, which syncs nothing.
+      session.conf().set(LOCAL_FILES, synced);
+      session.conf().set(LOCAL_FILES + ".disable.cache", true);
+      session.conf().set("fs.file.checksum.verify", false);
+    }
     Map.of(
-            "spark.sql.session.timeZone",
-            "UTC",
             // Spark would put settings and the environment, secrets too, in place of ${...} in a
             // query.
             "spark.sql.variable.substitute",

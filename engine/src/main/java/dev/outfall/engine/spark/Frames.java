@@ -1,5 +1,6 @@
 package dev.outfall.engine.spark;
 
+import org.apache.spark.sql.SparkSession;
 import dev.outfall.api.Identifiers;
 import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
@@ -65,6 +66,11 @@ public final class Frames {
   /** Computes every row and keeps none, which is what lets a stateful query commit its state. */
   public static void drain(Dataset<Row> frame) {
     internalRows(frame).count();
+  }
+
+  /** Returns a streaming query's batch as rows of another session, which further steps can follow without planning it again. */
+  public static Dataset<Row> detached(SparkSession spark, Dataset<Row> batch) {
+    return ((org.apache.spark.sql.classic.SparkSession) spark).internalCreateDataFrame(batch.queryExecution().toRdd(), batch.schema().asNullable(), false);
   }
 
   /** Returns how many tasks compute the rows. */

@@ -1,5 +1,7 @@
 package dev.outfall.engine.spark;
 
+import java.util.stream.Stream;
+import java.util.UUID;
 import dev.outfall.api.RefusedException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -20,10 +22,12 @@ import org.apache.spark.sql.catalyst.analysis.NamedParameter;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.classic.ExpressionUtils;
@@ -33,6 +37,8 @@ import org.apache.spark.sql.types.DayTimeIntervalType;
 
 /** Turns users' SQL into Spark's plans without running anything. */
 public final class Queries {
+  private static final String THIS_PROCESS = UUID.randomUUID().toString();
+
   private Queries() {}
 
   /**
@@ -91,6 +97,26 @@ public final class Queries {
                     ? Optional.ofNullable(parameters.get(parameter.name()))
                         .<Expression>map(value -> Literal.create(value, DataTypes.StringType))
                     : Optional.empty()));
+  }
+
+  /** Brings rows that Java code has described into a session. */
+  public static Dataset<Row> adopt(SparkSession spark, Dataset<Row> rows) {
+    LogicalPlan plan = rows.queryExecution().analyzed();
+    QuerySize.check(plan);
+    return Plans.dataset(spark, plan);
+  }
+
+  /**
+   * Spells what a query computes. Nobody can tell whether a Java function or the caller's own rows are the same as in an
+   * earlier process, so a query with those is spelled differently in each.
+   */
+  public static String spell(Dataset<Row> query) {
+    LogicalPlan plan = query.queryExecution().analyzed();
+    List<Integer> opaque = Plans.allNodes(plan).stream().flatMap(node -> node instanceof LocalRelation rows
+        ? Stream.of(rows.data().hashCode())
+        : Plans.parts(node).filter(Plans::isJavaCode).map(part -> part instanceof ScalaUDF call ? call.function().hashCode() : 0)).toList();
+    return query.schema().json() + plan.canonicalized().treeString(true, false, Integer.MAX_VALUE, false, false)
+        + (opaque.isEmpty() ? "" : THIS_PROCESS + opaque);
   }
 
   /** Returns the names of the views through which an analysed query reads. */

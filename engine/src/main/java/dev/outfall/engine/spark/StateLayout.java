@@ -63,6 +63,8 @@ public final class StateLayout {
         .flatMap(node -> Plans.list(node.expressions()).stream())
         // A source may have gained columns that are only passed on.
         .filter(expression -> !(expression instanceof Attribute))
+        // Its spelling has numbers that differ from process to process.
+        .filter(expression -> Plans.parts(expression).noneMatch(Plans::isJavaCode))
         .map(expression -> spell(expression).replaceAll("_\\d+", ""))
         .reduce(0, (hash, text) -> 31 * hash + text.hashCode(), Integer::sum);
   }
@@ -83,6 +85,9 @@ public final class StateLayout {
   }
 
   private static String describeOperator(LogicalPlan operator) {
+    if (Plans.keepsOwnState(operator)) {
+      return operator.nodeName();
+    }
     List<Expression> key =
         Plans.list(
             operator instanceof Aggregate aggregate

@@ -111,6 +111,11 @@ public final class StoredRows {
         .drop(DELETE, AS_OF);
   }
 
+  /** Returns the rows of some shards that are no dead letters, followed by {@link #DELETE}. */
+  public static Dataset<Row> withDeletes(SparkSession spark, List<DeliveredShard> shards, StructType columns) {
+    return frame(spark, shards.stream().map(shard -> new Part(shard.schema(), shard::committed)).toList(), columns).drop(AS_OF);
+  }
+
   /**
    * Returns each key's last write, in the columns {@link #KEY}, {@link #BATCH}, {@link #AS_OF},
    * {@link #HASH} and {@link #DELETE}.

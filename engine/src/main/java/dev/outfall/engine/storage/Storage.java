@@ -1,5 +1,7 @@
 package dev.outfall.engine.storage;
 
+import java.util.function.Consumer;
+import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.OutageException;
@@ -35,8 +37,7 @@ public final class Storage {
   private final Predicate<String> isForgotten;
 
   /** Opens the storage in a folder, which need not exist. */
-  public static Storage in(Path folder) throws IOException {
-    Location root = LocalLocation.of(folder);
+  public static Storage in(Location root) throws IOException {
     return new Storage(root, savedAliases(root), name -> false);
   }
 
@@ -59,6 +60,8 @@ public final class Storage {
     return new Storage(root, aliases.with(rename), isForgotten);
   }
 
+  public Location root() { return root; }
+
   public Aliases aliases() {
     return aliases;
   }
@@ -76,12 +79,13 @@ public final class Storage {
   /**
    * Takes the storage for one run, creating it if need be.
    *
+   * @param lease how long a run may be silent before another can take over, where there is no file lock
    * @throws AlreadyRunningException if another run has it
    */
-  public Closeable lock() throws IOException {
+  public Closeable lock(Duration lease, Consumer<String> warnings) throws IOException, InterruptedException {
     Closeable lock;
     try {
-      lock = StorageLock.take(Path.of(root.uri()));
+      lock = root.isLocal() ? StorageLock.take(Path.of(root.uri())) : Lease.take(root, lease, warnings);
     } catch (AccessDeniedException | NotDirectoryException e) {
       throw new RefusedException(
           "cannot write to the storage " + root.label(),
@@ -91,7 +95,7 @@ public final class Storage {
     try {
       Location probe = root.resolve("probe");
       probe.delete();
-      if (!probe.createIfAbsent(new byte[0]) || probe.createIfAbsent(new byte[0])) {
+      if (!probe.createIfAbsent(new byte[0]) || probe.createIfAbsent(new byte[1])) {
         throw new IOException("a file was created twice");
       }
       probe.delete();
@@ -100,7 +104,7 @@ public final class Storage {
       lock.close();
       throw new OutageException(
           "cannot create files atomically in " + root.label() + ": " + e.getMessage(),
-          "check its free space, or give --storage a folder on a file system with hard links",
+          root.isLocal() ? "check its free space, or give --storage a folder on a file system with hard links" : "use a server that honours If-None-Match on a PUT",
           e);
     }
   }

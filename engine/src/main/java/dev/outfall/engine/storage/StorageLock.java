@@ -38,6 +38,10 @@ final class StorageLock {
         }
       }
     }
-    throw new AlreadyRunningException("the pipeline is already running on the storage " + folder);
+    throw taken(folder.toString());
+  }
+
+  static AlreadyRunningException taken(String storage) {
+    return new AlreadyRunningException("the pipeline is already running on the storage " + storage);
   }
 }

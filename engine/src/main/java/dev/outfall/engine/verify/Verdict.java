@@ -1,5 +1,6 @@
 package dev.outfall.engine.verify;
 
+import dev.outfall.api.run.SinkVerdict;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public record Verdict(
     List<String> unexpectedRows,
     List<Change> changedRows,
     @Nullable String detail,
-    boolean outage) {
+    boolean outage) implements SinkVerdict {
   /** The answer in a word. */
   public enum Result {
     OK,
@@ -47,6 +48,10 @@ public record Verdict(
    * @param delivered null if only its hash is left
    */
   public record Change(@Nullable String delivered, String found) {}
+
+  @Override public boolean agrees() { return verdict == Result.OK; }
+
+  @Override public boolean differs() { return verdict == Result.DIFFERS; }
 
   static Verdict ok(String name, long rows, @Nullable String detail) {
     return new Verdict(

@@ -43,7 +43,7 @@ record SqliteDialect(Location file) implements Dialect {
               : "a SQLite database in memory keeps no rows",
           "give the path of a file and no more, as in jdbc:sqlite:out/shop.db");
     }
-    return new SqliteDialect(context.locate(path));
+    return new SqliteDialect(context.locateLocally(path));
   }
 
   @Override

@@ -97,7 +97,7 @@ final class ClientSettings {
       checkUnknown(name);
       settings.put(written, value);
     } else if (name.endsWith("store.location")) {
-      settings.put(name, Path.of(context.locate(value).uri()).toString());
+      settings.put(name, Path.of(context.locateLocally(value).uri()).toString());
     } else {
       checkValue(key, value);
       settings.put(name, value);

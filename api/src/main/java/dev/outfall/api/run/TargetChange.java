@@ -1,6 +1,6 @@
-package dev.outfall.engine;
+package dev.outfall.api.run;
 
-/** What a sink does whose target has changed: the choices of {@code --on-change}. */
+/** What a sink does whose target has changed. */
 public enum TargetChange {
   /** The new target gets what is pending, and all that comes later. */
   CONTINUE,

@@ -1,0 +1,169 @@
+package dev.outfall.engine.storage;
+
+import java.io.Closeable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.io.IOException;
+import java.util.List;
+import dev.outfall.api.connector.Location;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import dev.outfall.api.RefusedException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+/**
+ * Holds a storage that has no file lock. The holder keeps adding numbered terms, each only if absent. A rival watches the
+ * last for as long as that says, on its own clock, and may then add the next. The holder stops changing the storage well
+ * before that time, so the two never rely on each other's clocks.
+ */
+final class Lease implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
+  private static final Duration WATCH = Duration.ofMillis(250);
+  private static final int RENEWALS_PER_TERM = 6;
+  private static final Set<Lease> HELD = ConcurrentHashMap.newKeySet();
+
+  private record Term(String holder, Duration length, boolean released) {}
+
+  private final Location storage;
+  private final Location folder;
+  private final Duration length;
+  private final String holder = UUID.randomUUID().toString();
+  private final ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor(work -> {
+    Thread thread = new Thread(work, "outfall-lease");
+    thread.setDaemon(true);
+    return thread;
+  });
+  private long number;
+  private volatile long safeUntil;
+  private volatile boolean lost;
+
+  private Lease(Location storage, Duration length) {
+    this.storage = storage;
+    this.folder = storage.resolve("lease");
+    this.length = length;
+  }
+
+  /**
+   * Takes the storage, after waiting out the term of a run that has died.
+   *
+   * @throws AlreadyRunningException if another run has it
+   */
+  static Lease take(Location storage, Duration length, Consumer<String> warnings) throws IOException, InterruptedException {
+    Lease lease = new Lease(storage, length);
+    lease.number = lease.awaitVacancy(warnings);
+    if (!lease.add(false)) {
+      throw StorageLock.taken(storage.label());
+    }
+    HELD.add(lease);
+    long pause = length.dividedBy(RENEWALS_PER_TERM).toMillis();
+    Future<?> unused = lease.renewals.scheduleWithFixedDelay(lease::tryToRenew, pause, pause, TimeUnit.MILLISECONDS);
+    return lease;
+  }
+
+  /** Lets a change go ahead, unless it is inside a storage whose lease this process no longer has. */
+  static void check(Location changed) throws IOException {
+    for (Lease lease : HELD) {
+      if (isInside(changed, lease.storage) && !isInside(changed, lease.folder)) {
+        lease.check();
+      }
+    }
+  }
+
+  private void check() throws IOException {
+    if (System.nanoTime() - safeUntil >= 0) {
+      renew();
+    }
+    if (lost) {
+      throw new RefusedException("another run has taken over the storage " + storage.label() + ", while this one was silent",
+          "nothing is lost: let that one go on");
+    }
+  }
+
+  private static boolean isInside(Location inner, Location outer) {
+    return (inner.label() + "/").startsWith(outer.label() + "/");
+  }
+
+  private long awaitVacancy(Consumer<String> warnings) throws IOException, InterruptedException {
+    long found = last();
+    long since = System.nanoTime();
+    Optional<Term> term = Records.read(file(found), Term.class);
+    if (found == 0 || term.filter(Term::released).isPresent()) {
+      return found;
+    }
+    Duration wait = term.orElseThrow(() -> StorageLock.taken(storage.label())).length();
+    warnings.accept("another run has the storage's lease, or has died with it: waiting up to " + wait.toSeconds() + " s to tell which");
+    while (System.nanoTime() - since < wait.toNanos()) {
+      Thread.sleep(WATCH.toMillis());
+      long now = last();
+      if (now != found) {
+        if (Records.read(file(now), Term.class).filter(Term::released).isEmpty()) {
+          throw StorageLock.taken(storage.label());
+        }
+        return now;
+      }
+    }
+    return found;
+  }
+
+  private void tryToRenew() {
+    try {
+      renew();
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Cannot renew the lease of {}", storage.label(), e);
+    }
+  }
+
+  private synchronized void renew() throws IOException {
+    lost = lost || !add(false);
+  }
+
+  private boolean add(boolean released) throws IOException {
+    long start = System.nanoTime();
+    long next = number + 1;
+    
+    if (!file(next).createIfAbsent(Records.encode(new Term(holder, length, released)))) {
+      return false;
+    }
+    // Old terms are removed, so a free name does not prove that it was the next.
+    List<Long> terms = terms();
+    if (terms.stream().anyMatch(term -> term > next)) {
+      return false;
+    }
+    number = next;
+    safeUntil = start + length.toNanos() / 2;
+    for (long term : terms) {
+      if (term < next - 1) {
+        file(term).delete();
+      }
+    }
+    return true;
+  }
+
+  private long last() throws IOException { return terms().stream().max(Long::compare).orElse(0L); }
+
+  private List<Long> terms() throws IOException {
+    return folder.list().stream().map(Location.Entry::name).filter(name -> name.matches("\\d+\\.json"))
+        .map(name -> Long.parseLong(name.replace(".json", ""))).toList();
+  }
+
+  private Location file(long term) { return folder.resolve(term + ".json"); }
+
+  @Override public synchronized void close() {
+    renewals.shutdown();
+    HELD.remove(this);
+    try {
+      if (!lost) {
+        add(true);
+      }
+    } catch (IOException e) {
+      LOG.warn("Cannot give up the lease of {}, so the next run waits for it to end", storage.label(), e);
+    }
+    lost = true;
+  }
+}
