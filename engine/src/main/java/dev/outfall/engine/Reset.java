@@ -9,11 +9,13 @@ import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedSink;
+import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.storage.Aliases;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Hidden;
 import dev.outfall.engine.storage.Records;
 import dev.outfall.engine.storage.Storage;
+import dev.outfall.engine.verify.Verifier;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -66,7 +68,7 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
     for (PlannedSink sink : plan.sinks()) {
       if (covers(sink.factory().key())) {
         try {
-          reset(sink, plan.name(), storage);
+          reset(sink, plan.name(), engine.workspace());
         } catch (Exception e) {
           throw Failure.explain(sink.factory().subject(), e);
         }
@@ -79,7 +81,8 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
    * The new generation goes on from whatever receipts the destination holds, so a writer of the old
    * one is still found out.
    */
-  private void reset(PlannedSink planned, String pipeline, Storage storage) throws Exception {
+  private void reset(PlannedSink planned, String pipeline, Workspace workspace) throws Exception {
+    Storage storage = workspace.storage();
     String name = planned.factory().key();
     Set<FlowFolder> flows = new LinkedHashSet<>(storage.flows(name));
     planned.flows().forEach(flow -> flows.add(storage.flow(name, flow.folder().flow())));
@@ -92,7 +95,12 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
         destination.clear();
       }
       for (FlowFolder flow : flows) {
-        Cursor next = next(planned, Outbox.cursor(flow), sink.receipts(flow.id(pipeline)));
+        Cursor old = Outbox.cursor(flow);
+        // A table that was renamed, or copied, has the rows without the receipts.
+        boolean holdsRows =
+            old.isForOtherThan(planned.terms().target())
+                && Verifier.holdsRows(workspace.spark(), sink, planned.columns());
+        Cursor next = next(planned, old, sink.receipts(flow.id(pipeline)), holdsRows);
         boolean hasLeft =
             planned.flows().stream()
                 .noneMatch(current -> current.folder().flow().equals(flow.flow()));
@@ -107,13 +115,15 @@ record Reset(List<String> owners, Map<String, FullRefresh.EarlierRows> choices) 
     }
   }
 
-  private Cursor next(PlannedSink sink, Cursor old, Map<Integer, Receipt> found) {
+  private Cursor next(
+      PlannedSink sink, Cursor old, Map<Integer, Receipt> found, boolean holdsRows) {
     FullRefresh.EarlierRows choice = choices.get(sink.factory().key());
     if (choice == FullRefresh.EarlierRows.CLEAR) {
       return Cursor.anew(Cursor.Start.NOTHING, found);
     }
     boolean isEmpty =
         found.isEmpty()
+            && !holdsRows
             && (!old.receipts().isEmpty() || !old.target().equals(sink.terms().target()));
     if (sink.factory().mode() == Mode.OVERWRITE
         || (sink.factory().mode() == Mode.UPSERT && choice == null)) {

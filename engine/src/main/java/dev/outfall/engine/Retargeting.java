@@ -3,16 +3,19 @@ package dev.outfall.engine;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.sink.FlowId;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.delivery.Receipts;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Cursor;
+import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Records;
+import dev.outfall.engine.verify.Verifier;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,13 +47,36 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
                 + ": its target has not changed, so --on-change does nothing");
       } else if (choice.getValue() == TargetChange.BACKFILL) {
         backfilling.put(planned.factory().key(), FullRefresh.EarlierRows.KEEP);
+        warnOfDropped(planned);
       } else {
+        if (planned.factory().mode() == Mode.OVERWRITE) {
+          warnings.accept(
+              planned.factory().subject()
+                  + ": the new target gets the result only when that next changes; "
+                  + "--full-refresh "
+                  + planned.factory().name()
+                  + " writes it now");
+        }
         for (Map.Entry<FlowFolder, Cursor> flow : moved.entrySet()) {
           flow.getKey().cursor().replace(Records.encode(flow.getValue()));
         }
       }
     }
     return new Reset(List.copyOf(backfilling.keySet()), backfilling);
+  }
+
+  private void warnOfDropped(PlannedSink planned) throws IOException {
+    long rows = 0;
+    for (Outbox outbox : Outbox.open(engine.storage().flows(planned.factory().key()))) {
+      rows += outbox.backlog().rows() + LetterFile.count(LetterFile.standing(outbox.folder()));
+    }
+    if (rows > 0) {
+      warnings.accept(
+          planned.factory().subject()
+              + ": a backfill starts it again, so its "
+              + rows
+              + " pending rows and dead letters come back only if its input still has them");
+    }
   }
 
   private static PlannedSink sink(Plan plan, String name, TargetChange choice) {
@@ -93,7 +119,12 @@ record Retargeting(Engine engine, Map<String, TargetChange> choices, Consumer<St
                   receipt ->
                       receipt.batch() > cursor.batch()
                           && receipt.generation() == outbox.last().orElseThrow().generation());
-          moved.put(outbox.folder(), cursor.movedTo(planned.terms().target(), found));
+          moved.put(
+              outbox.folder(),
+              cursor.movedTo(
+                  planned.terms().target(),
+                  found,
+                  Verifier.holdsRows(engine.workspace().spark(), sink, planned.columns())));
         }
       }
       return moved;

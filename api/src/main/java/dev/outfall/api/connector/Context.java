@@ -12,6 +12,14 @@ public interface Context {
   /** Returns the name of the source or sink. */
   String name();
 
+  /**
+   * Returns the name that it had before any {@code renamed_from}. A default target that follows
+   * from the name follows from this one.
+   */
+  default String firstName() {
+    return name();
+  }
+
   Options options();
 
   /**

@@ -11,6 +11,7 @@ import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.fault.StepGate;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedTable;
 import dev.outfall.engine.plan.Secrets;
@@ -278,9 +279,11 @@ public final class Drill {
       return;
     }
     progress.accept("Running again without a kill, to see what differs by itself.");
+    // The dead letters that one sink reads may be those of any other.
+    boolean needsAll = reference.plan().flows().stream().anyMatch(PlannedFlow::readsDeadLetters);
     Optional<Take> control =
         finish(
-            space.stage("control", List.copyOf(undecided.keySet())),
+            space.stage("control", needsAll ? sinks : List.copyOf(undecided.keySet())),
             "the second run without a kill");
     if (control.isPresent()) {
       for (Map.Entry<PlannedSink, Judge> open : undecided.entrySet()) {

@@ -4,6 +4,7 @@ import dev.outfall.api.sink.Mode;
 import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.DeliveredShard;
+import dev.outfall.engine.outbox.KeyLedger;
 import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.outbox.Role;
@@ -16,7 +17,11 @@ import dev.outfall.engine.storage.Output;
 import dev.outfall.engine.table.KeyedChanges;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -48,18 +53,40 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
     return LetterFile.at(redrive.due(station.flow().folder()), stages);
   }
 
-  /** Takes whether they are rows that have yet to be made into change events. */
+  /**
+   * Where a key's last row wins, the letters of each batch go by themselves, the newest first.
+   *
+   * @param becomeEvents whether they are rows that have yet to be made into change events
+   */
   private void sendAgain(List<LetterFile> files, boolean becomeEvents)
       throws IOException, InterruptedException {
-    if (files.isEmpty() || !station.awaitDelivery()) {
-      return;
+    boolean lastWins = KeyLedger.of(station.outbox()).isPresent();
+    Map<Long, List<LetterFile>> byBatch = new TreeMap<>(Comparator.reverseOrder());
+    for (LetterFile file : files) {
+      byBatch
+          .computeIfAbsent(
+              lastWins ? file.heading().asOf() : sealer.nextBatch(), unused -> new ArrayList<>())
+          .add(file);
     }
+    for (Map.Entry<Long, List<LetterFile>> group : byBatch.entrySet()) {
+      if (station.awaitDelivery()) {
+        sendAgain(group.getValue(), group.getKey(), becomeEvents);
+      }
+    }
+  }
+
+  private void sendAgain(List<LetterFile> files, long asOf, boolean becomeEvents)
+      throws IOException {
     PlannedSink sink = station.sink();
     Output output = station.flow().output();
-    Dataset<Row> letters =
-        StoredRows.ofLetters(
-            station.run().spark(), files, becomeEvents ? sink.rowColumns() : sink.columns());
-    Dataset<Row> current = Superseded.leaveOut(station, letters).persist();
+    Superseded sorted =
+        Superseded.among(
+            station,
+            StoredRows.ofLetters(
+                    station.run().spark(), files, becomeEvents ? sink.rowColumns() : sink.columns())
+                .drop(StoredRows.AS_OF),
+            asOf);
+    Dataset<Row> current = sorted.current().persist();
     try {
       Column role =
           functions
@@ -67,20 +94,23 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
               .otherwise(Role.PUT.value());
       Dataset<Row> rows =
           (output.mode() == Mode.UPSERT ? current.withColumn(Role.COLUMN, role) : current)
-              .drop(StoredRows.DELETE, StoredRows.AS_OF);
+              .drop(StoredRows.DELETE);
       boolean areEvents = output.mode() == Mode.DEBEZIUM && !becomeEvents;
-      long count = current.count();
+      long count = current.count() + sorted.inDoubt().map(Dataset::count).orElse(0L);
       seal(
           (passed, batch) ->
-              new ShardSealing(station)
-                  .writeReady(
-                      becomeEvents
-                          ? KeyedChanges.events(passed, output.key(), Instant.now())
-                          : passed,
-                      batch),
+              sorted.withDoubts(
+                  new ShardSealing(station)
+                      .writeReady(
+                          becomeEvents
+                              ? KeyedChanges.events(passed, output.key(), Instant.now())
+                              : passed,
+                          batch),
+                  batch),
           rows,
           areEvents ? List.of() : sink.checks().stream().map(Check::lenient).toList(),
           files,
+          asOf,
           0,
           count);
     } finally {
@@ -101,6 +131,7 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
         StoredRows.of(station.run().spark(), result, station.sink().columns(), true),
         List.of(),
         LetterFile.at(LetterFile.standing(outbox.folder()), LetterFile.Stage.SINK),
+        sealer.nextBatch(),
         before.committed(),
         before.rejected());
   }
@@ -110,6 +141,7 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
       Dataset<Row> rows,
       List<Check> checks,
       List<LetterFile> retired,
+      long asOf,
       long committedBefore,
       long rejectedBefore)
       throws IOException {
@@ -121,7 +153,7 @@ record FlowRedrive(Station station, Sealer sealer, Redrive redrive) {
         checks,
         new Amendment(
             Amendment.Purpose.REDRIVE,
-            batch,
+            asOf,
             committedBefore,
             rejectedBefore,
             retired.stream().map(LetterFile::name).toList()));

@@ -3,7 +3,6 @@ package dev.outfall.engine.flow;
 import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.outbox.Amendment;
 import dev.outfall.engine.outbox.LetterFile;
-import dev.outfall.engine.spark.StoredRows;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,7 +13,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.functions;
 
 /**
  * Puts the records that a flow's sources rejected through its query, and writes what comes of them.
@@ -94,16 +92,13 @@ final class RecordRedrive implements BatchWriter {
     }
     station.requireDelivery();
     return ShardSealing.holding(
-        sealing.reduce(rows),
+        rows,
         held -> {
-          Written written =
-              sealing.writeReady(
-                  Superseded.leaveOut(
-                          station, held.withColumn(StoredRows.AS_OF, functions.lit(asOf())))
-                      .drop(StoredRows.AS_OF),
-                  batch);
+          Superseded sorted = Superseded.among(station, sealing.reduce(held), asOf());
+          Written written = sorted.withDoubts(sealing.writeReady(sorted.current(), batch), batch);
           superseded =
               held.count()
+                  - written.sent().rejected()
                   - written.shards().stream().mapToLong(shard -> shard.file().rows()).sum();
           return written;
         });

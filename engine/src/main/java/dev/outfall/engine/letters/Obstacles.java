@@ -8,6 +8,7 @@ import dev.outfall.engine.outbox.LetterFile;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.QueryShape;
@@ -32,11 +33,33 @@ record Obstacles(Plan plan, PlannedFlow flow) {
       return Optional.of(
           "rows went out in real time, so which keys have changed since is not known");
     }
+    if (flow.output().mode() == Mode.DEBEZIUM
+        && flow.work() instanceof Work.Stream
+        && !flow.output().key().isEmpty()) {
+      return Optional.of("an old change event would undo newer ones" + refresh(flow));
+    }
+    if (flow.output().mode() == Mode.UPSERT && sharesItsTarget()) {
+      return Optional.of(
+          "another sink writes there too, so which keys have changed since is not known");
+    }
     Optional<String> own =
         areRecords
             ? toRecords(flow.inputs().get(letters.input()))
             : toRows(letters.stage(), cursor);
     return own.or(this::downstream);
+  }
+
+  private boolean sharesItsTarget() {
+    PlannedSink own =
+        plan.targets().stream()
+            .filter(target -> target.factory().key().equals(flow.folder().sink()))
+            .findFirst()
+            .orElseThrow();
+    return plan.sinks().stream()
+        .anyMatch(
+            other ->
+                !other.factory().key().equals(own.factory().key())
+                    && other.terms().target().equalsIgnoreCase(own.terms().target()));
   }
 
   private Optional<String> toRecords(PlannedSource source) {

@@ -83,10 +83,10 @@ public record Cursor(
    * Returns the cursor with which the next batch goes to another target, which holds these
    * receipts.
    */
-  public Cursor movedTo(String other, Map<Integer, Receipt> found) {
+  public Cursor movedTo(String other, Map<Integer, Receipt> found, boolean holdsRows) {
     return new Cursor(
         batch,
-        found.isEmpty() ? Start.NOTHING : Start.UNCOUNTED,
+        found.isEmpty() && !holdsRows ? Start.NOTHING : Start.UNCOUNTED,
         found,
         other,
         committed,
@@ -122,7 +122,7 @@ public record Cursor(
     Cursor kept = manifest.replaces() ? START : this;
     return new Cursor(
         manifest.batch(),
-        start,
+        kept.start,
         held,
         to,
         committed

@@ -51,6 +51,12 @@ abstract class ConnectorContext implements Context {
   }
 
   @Override
+  public final String firstName() {
+    String stored = workspace.storage().aliases().stored(declared.name().key());
+    return stored.equals(declared.name().key()) ? name() : stored;
+  }
+
+  @Override
   public final Options options() {
     return declared.options();
   }

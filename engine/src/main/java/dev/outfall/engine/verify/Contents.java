@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
 
 /** The rows that a destination holds, hashed as the sealed ones were. Each use reads it anew. */
@@ -31,6 +33,15 @@ record Contents(Subject subject, ReadBack destination) {
 
   /** The whole destination in a few numbers, with every version of a key that it keeps. */
   record Summary(Digest digest, Unreadable unreadable) {}
+
+  static boolean holdsRows(SparkSession spark, ReadBack destination, StructType columns)
+      throws Exception {
+    CollectionAccumulator<Unreadable> unreadable = spark.sparkContext().collectionAccumulator();
+    return !SliceRows.of(spark, destination.readBack(), columns, new Watch(unreadable))
+            .frame(spark, columns)
+            .isEmpty()
+        || unreadable.value().stream().anyMatch(part -> part.rows() > 0);
+  }
 
   Summary summarize() throws Exception {
     CollectionAccumulator<Unreadable> unreadable =

@@ -1,6 +1,7 @@
 package dev.outfall.engine.verify;
 
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Sink;
 import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.plan.Columns;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -33,14 +35,33 @@ record Subject(SparkSession spark, SinkFactory factory, List<Outbox> outboxes, S
             .filter(cursor -> cursor.committed() > 0)
             .map(Cursor::target)
             .collect(Collectors.toSet());
-    for (SinkFactory other : SinkFactory.all(workspace)) {
-      if (!other.key().equals(factory.key())) {
-        Outbox.open(workspace.storage().flows(other.key())).stream()
-            .filter(outbox -> targets.contains(outbox.cursor().target()))
-            .forEach(outboxes::add);
+    Outbox.open(workspace.storage().flows()).stream()
+        .filter(
+            other ->
+                !other.folder().sink().equals(factory.key())
+                    && targets.contains(other.cursor().target()))
+        .forEach(outboxes::add);
+    return new Subject(workspace.spark(), factory.asSealed(), outboxes, Columns.sealedBy(outboxes));
+  }
+
+  /**
+   * Returns the other flows whose receipts its destination holds, as it does when one target is
+   * spelled in two ways.
+   */
+  List<Outbox> strangers(Workspace workspace, Sink sink) throws Exception {
+    List<Outbox> strangers = new ArrayList<>();
+    for (Outbox other : Outbox.open(workspace.storage().flows())) {
+      if (outboxes.stream().noneMatch(known -> known.folder().equals(other.folder()))
+          && !sink.receipts(other.folder().id(workspace.pipelineName())).isEmpty()) {
+        strangers.add(other);
       }
     }
-    return new Subject(workspace.spark(), factory.asSealed(), outboxes, Columns.sealedBy(outboxes));
+    return strangers;
+  }
+
+  Subject with(List<Outbox> others) {
+    List<Outbox> all = Stream.concat(outboxes.stream(), others.stream()).toList();
+    return new Subject(spark, factory, all, Columns.sealedBy(all));
   }
 
   boolean owns(Outbox outbox) {

@@ -4,6 +4,7 @@ import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Sink;
+import dev.outfall.engine.delivery.Receipts;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.Cursor;
 import dev.outfall.engine.outbox.Outbox;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 
 /** Compares each destination with what was committed to it. It changes nothing. */
 public final class Verifier {
@@ -78,7 +81,10 @@ public final class Verifier {
             subject,
             "the " + subject.factory().connector() + " connector cannot read its rows back");
       }
-      Optional<String> why = readable.whyIncomplete();
+      Optional<String> why =
+          hasOtherTarget(sink, subject)
+              ? Optional.of("its target has changed: point it back, or run with --on-change")
+              : readable.whyIncomplete();
       if (why.isEmpty() && isAhead(sink, subject)) {
         why =
             Optional.of(
@@ -121,6 +127,20 @@ public final class Verifier {
         && !(subject.upserts() && subject.sum(Cursor::rejected) > 0)) {
       return Verdict.ok(name, subject.digest().rows(), remark);
     }
+    List<Outbox> strangers = subject.strangers(workspace, sink);
+    for (Outbox other : strangers) {
+      if (!sink.receipts(other.folder().id(workspace.pipelineName()))
+          .equals(other.cursor().receipts())) {
+        return unknown(
+            subject,
+            "it also holds rows from '"
+                + other.folder().sink()
+                + "', of which this storage has no digest");
+      }
+    }
+    if (!strangers.isEmpty()) {
+      return examine(subject.with(strangers), finding);
+    }
     if (subject.upserts()
         && subject.outboxes().stream().filter(outbox -> outbox.cursor().committed() > 0).count()
             > 1) {
@@ -153,6 +173,26 @@ public final class Verifier {
         subject.digest().rows() + subject.sum(Cursor::unsealed),
         why,
         false);
+  }
+
+  private boolean hasOtherTarget(Sink sink, Subject subject) throws Exception {
+    for (Outbox outbox : subject.outboxes()) {
+      if (subject.owns(outbox)
+          && outbox.cursor().isForOtherThan(sink.terms().target())
+          && Receipts.hasMoved(
+              outbox.cursor(),
+              sink.terms(),
+              sink.receipts(outbox.folder().id(workspace.pipelineName())))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Tells whether a destination can be seen to hold rows. */
+  public static boolean holdsRows(SparkSession spark, Sink sink, StructType columns)
+      throws Exception {
+    return sink instanceof ReadBack readable && Contents.holdsRows(spark, readable, columns);
   }
 
   private static boolean hasMovedOn(Subject subject) throws IOException {

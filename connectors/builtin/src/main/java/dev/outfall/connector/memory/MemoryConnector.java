@@ -55,7 +55,7 @@ public final class MemoryConnector implements SinkConnector, Redirectable {
   @Override
   public Sink create(SinkContext context) {
     return new MemorySink(
-        context.name(),
+        context.firstName(),
         context.home(),
         context.columns(),
         context.options().get(MAX_ROWS),

@@ -46,7 +46,8 @@ public final class JdbcConnector implements SinkConnector, Redirectable {
 
   @Override
   public Sink create(SinkContext context) {
-    TableName table = context.options().find(TABLE).orElseGet(() -> TableName.of(context.name()));
+    TableName table =
+        context.options().find(TABLE).orElseGet(() -> TableName.of(context.firstName()));
     Dialect dialect = DatabaseOptions.dialect(context);
     if (table.table().text().equalsIgnoreCase(ReceiptTable.NAME)) {
       context.refuse(

@@ -57,7 +57,8 @@ public final class JdbcSourceConnector implements SourceConnector {
     Relation relation =
         options.isGiven(QUERY)
             ? Relation.Query.of(options.get(QUERY))
-            : new Relation.Table(options.find(TABLE).orElseGet(() -> TableName.of(context.name())));
+            : new Relation.Table(
+                options.find(TABLE).orElseGet(() -> TableName.of(context.firstName())));
     return new JdbcSource(
         DatabaseOptions.dialect(context),
         relation,

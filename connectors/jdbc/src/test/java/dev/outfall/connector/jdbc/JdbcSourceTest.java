@@ -232,7 +232,7 @@ class JdbcSourceTest {
     pipeline.sql(
         "CREATE SOURCE shops (N INT, at TIMESTAMP) WITH (query = 'SELECT count(*) n, max(at) at"
             + " FROM shops;', "
-            + TestPipeline.options(sqlite.options())
+            + TestPipeline.options(Map.of("connector", "jdbc", "url", sqlite.options().get("url")))
             + ")");
     assertThat(shops()).containsExactly("2|2024-01-02 03:04:00");
   }
@@ -280,6 +280,7 @@ class JdbcSourceTest {
 
   private void declare(String columns, SinkFixture database, String... options) {
     Map<String, String> common = new HashMap<>(database.options());
+    common.remove("table");
     common.put("connector", "watched");
     String with =
         Stream.concat(Stream.of(TestPipeline.options(common)), Stream.of(options))

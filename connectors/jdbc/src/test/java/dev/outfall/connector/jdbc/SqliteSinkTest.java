@@ -216,7 +216,7 @@ class SqliteSinkTest {
 
   @Test
   void letsTwoSinksShareAFile() throws Exception {
-    String with = "WITH (" + TestPipeline.options(database.options()) + ");";
+    String with = "WITH (connector = 'jdbc', url = '" + database.options().get("url") + "');";
     String sql =
         "CREATE SOURCE numbers WITH (connector = 'numbers', rows = 2000, batch = 1000, shard ="
             + " 100);CREATE SINK one FROM numbers "
