@@ -93,8 +93,10 @@ final class RecordEncoder {
   }
 
   /** Names the column that takes the most room, to begin a reason for refusing a row. */
-  String blameSize(Values row) {
-    StructField[] fields = layout.value().row().fields();
+  String blameSize(Values record) {
+    StructType columns = layout.value().row();
+    StructField[] fields = (layout.changeEvents() ? ChangeEvents.rowType(columns) : columns).fields();
+    Values row = layout.changeEvents() ? ChangeEvents.row(record) : record;
     return IntStream.range(0, fields.length)
         .filter(i -> !row.isNull(i) && HeaderColumn.isBytes(fields[i].dataType()))
         .boxed()
