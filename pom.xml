@@ -20,6 +20,8 @@
     <module>connectors/file</module>
     <module>connectors/jdbc</module>
     <module>connectors/kafka</module>
+    <module>connectors/spark</module>
+    <module>all</module>
     <module>cli</module>
   </modules>
 
@@ -50,6 +52,22 @@
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
         <version>4.1.4</version>
+      </dependency>
+      <dependency>
+        <groupId>io.delta</groupId>
+        <artifactId>delta-spark_4.1_2.13</artifactId>
+        <version>4.4.1</version>
+        <!-- Spark brings both. Delta's older versions would win, and the older SLF4J logs nothing. -->
+        <exclusions>
+          <exclusion>
+            <groupId>org.roaringbitmap</groupId>
+            <artifactId>RoaringBitmap</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.slf4j</groupId>
+            <artifactId>slf4j-api</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
@@ -185,6 +203,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <modules>
+        <module>distribution</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

@@ -29,31 +29,7 @@
     </dependency>
     <dependency>
       <groupId>dev.outfall</groupId>
-      <artifactId>outfall-connector-builtin</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.outfall</groupId>
-      <artifactId>outfall-connector-file</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.outfall</groupId>
-      <artifactId>outfall-connector-jdbc</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.outfall</groupId>
-      <artifactId>outfall-connector-delta</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.outfall</groupId>
-      <artifactId>outfall-connector-kafka</artifactId>
+      <artifactId>outfall-all</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
@@ -73,6 +49,18 @@
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>1.5.9</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

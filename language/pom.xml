@@ -9,13 +9,19 @@
   </parent>
 
   <artifactId>outfall-language</artifactId>
-  <description>The SQL front end.</description>
+  <description>The SQL and spec front ends.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.outfall</groupId>
       <artifactId>outfall-api</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <!-- The version in Spark's distribution, which wins under spark-submit. -->
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>2.10</version>
     </dependency>
   </dependencies>
 

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>outfall-connector-builtin</artifactId>
-  <description>The connectors that need no outside system: datagen, console and memory.</description>
+  <description>The connectors that need no client library: datagen, console, memory and command.</description>
 
   <dependencies>
     <dependency>

@@ -22,8 +22,15 @@ final class ConnectorsCommand extends OutfallCommand {
   @CommandLine.Option(names = "--markdown", description = "Print the reference of all options.")
   boolean markdown;
 
+  @CommandLine.Option(names = "--schema", description = "Print the JSON Schema of a spec, for editors.")
+  boolean schema;
+
   @Override
   ExitStatus execute() throws IOException {
+    if (schema) {
+      terminal.printJson(SpecSchema.of(Connectors.load()));
+      return ExitStatus.DONE;
+    }
     List<ConnectorReference> all = ConnectorReference.all(Connectors.load());
     List<ConnectorReference> chosen =
         all.stream()

@@ -60,6 +60,8 @@ final class DrillCommand extends PipelineCommand {
     return Drill.newFolder(scratch);
   }
 
+  @Override boolean usesScratch() { return true; }
+
   /** Each of the runs would give the same ones. */
   @Override
   Consumer<String> warnings() {
@@ -82,7 +84,7 @@ final class DrillCommand extends PipelineCommand {
             engine,
             model,
             settings,
-            new Drill.Request(pipeline, kills, seed, DrilledRun.class.getName(), debug),
+            new Drill.Request(pipeline, jars, kills, seed, DrilledRun.class.getName(), debug),
             terminal::note);
     if (host.isOwn()) {
       StopSignals.handle(() -> stop(drill));

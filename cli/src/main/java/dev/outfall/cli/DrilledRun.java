@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import dev.outfall.language.PipelineFiles;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
 import dev.outfall.engine.Run;
@@ -32,24 +33,16 @@ public final class DrilledRun extends OutfallCommand {
     debug = orders.debug();
     // Not through the terminal, which would escape parts of a name.
     StepGate gate = StepGate.listen(System.in, terminal.err()::println);
-    Engine engine =
-        orders
-            .staging()
-            .engine(
-                SqlPipeline.read(orders.pipeline()),
-                new EngineSettings(
-                    orders.staging().storage(),
-                    orders.variables(),
-                    orders.environment(),
-                    orders.sparkSettings(),
-                    Connectors.load(),
-                    EmbeddedSpark::start,
-                    terminal::note,
-                    terminal::warn));
-    secrets = engine.secrets();
-    Log.start(Optional.empty(), debug, secrets);
-    List<Failure> failures = engine.newRun(Run.Extent.AVAILABLE, gate).execute().failures();
-    show(failures);
-    return ExitStatus.of(failures);
+    PlugIns plugIns = new PlugIns(orders.jars());
+    try (AutoCloseable unused = plugIns.load()) {
+      Engine engine = orders.staging().engine(PipelineFiles.read(orders.pipeline()),
+          new EngineSettings(orders.staging().storage().toString(), orders.variables(), orders.environment(), orders.sparkSettings(),
+              Connectors.load(), plugIns::startSpark, terminal::note, terminal::warn));
+      secrets = engine.secrets();
+      Log.start(Optional.empty(), debug, secrets);
+      List<Failure> failures = engine.newRun(Run.Extent.AVAILABLE, gate).execute().failures();
+      show(failures);
+      return ExitStatus.of(failures);
+    }
   }
 }

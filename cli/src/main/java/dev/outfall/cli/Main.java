@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
       VerifyCommand.class,
       RedriveCommand.class,
       SqlCommand.class,
-      DrillCommand.class,
+      TestCommand.class, DrillCommand.class,
       ConnectorsCommand.class
     })
 public final class Main {

@@ -1,5 +1,7 @@
 package dev.outfall.cli;
 
+import java.util.ArrayList;
+import java.nio.file.Path;
 import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.OutfallException;
@@ -23,6 +25,9 @@ abstract class OutfallCommand implements Callable<Integer> {
   @CommandLine.Option(names = "--debug", description = "Show stack traces, and log more.")
   boolean debug;
 
+  @CommandLine.Option(names = "--jars", paramLabel = "JAR", split = ",", description = "Jars with plug-in connectors, functions or Spark data sources.")
+  List<Path> jars = new ArrayList<>();
+
   Host host;
   Terminal terminal;
   Secrets secrets = new Secrets();
@@ -43,7 +48,7 @@ abstract class OutfallCommand implements Callable<Integer> {
   public final Integer call() throws IOException {
     List<Problem> problems;
     ExitStatus status;
-    try {
+    try (AutoCloseable unused = new PlugIns(jars).load()) {
       return execute().code;
     } catch (CommandLine.ParameterException e) {
       throw e;

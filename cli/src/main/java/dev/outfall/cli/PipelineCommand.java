@@ -1,5 +1,7 @@
 package dev.outfall.cli;
 
+import dev.outfall.engine.storage.Locations;
+import dev.outfall.language.PipelineFiles;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
@@ -28,14 +30,17 @@ abstract class PipelineCommand extends OutfallCommand {
   @Parameters(
       index = "0",
       paramLabel = "PIPELINE",
-      description = "A .sql file, or a folder of them.")
+      description = "A .sql file, a folder of them, or a YAML or JSON spec.")
   Path pipeline;
 
   @CommandLine.Option(
       names = "--storage",
       paramLabel = "DIR",
-      description = "Where the pipeline keeps its state. The default is .outfall beside it.")
-  @Nullable Path storage;
+      description = "Where the pipeline keeps its state: a folder, or s3://bucket/folder. The default is .outfall beside it.")
+  @Nullable String storage;
+
+  @CommandLine.Option(names = "--master", paramLabel = "URL", description = "A Spark cluster to run on, such as spark://host:7077.")
+  @Nullable String master;
 
   @CommandLine.Option(
       names = "--set",
@@ -55,9 +60,13 @@ abstract class PipelineCommand extends OutfallCommand {
 
   abstract ExitStatus execute(Engine engine) throws Exception;
 
+  /** Returns the storage; if that is on S3, the folder that takes the log. */
   Path storageFolder() {
-    return storage != null ? storage : model.folder().resolve(".outfall");
+    return storage != null && !Locations.isRemote(storage) ? Path.of(Locations.of(Path.of("").toAbsolutePath(), Map.of()).locate(storage).uri()) : model.folder().resolve(".outfall");
   }
+
+  /** Tells whether it works on a scratch copy in this process, and so never on the pipeline's own storage or cluster. */
+  boolean usesScratch() { return false; }
 
   Consumer<String> warnings() {
     return terminal::warn;
@@ -81,23 +90,27 @@ abstract class PipelineCommand extends OutfallCommand {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "there is no pipeline at '" + pipeline + "'");
     }
-    model = SqlPipeline.read(pipeline);
+    Map<String, String> sparkConf = pairs("--conf", sparkSettings);
+    if (master != null) {
+      sparkConf.put(EmbeddedSpark.MASTER, master);
+      if (usesScratch() && !EmbeddedSpark.isLocal(sparkConf)) {
+        throw new CommandLine.ParameterException(spec.commandLine(), "'" + spec.name() + "' works in a local folder, and so cannot run on a cluster");
+      }
+    }
+    model = PipelineFiles.read(pipeline);
     Path folder = storageFolder();
     Function<Map<String, String>, SparkSession> startSpark =
-        sparkConf -> {
+        chosen -> {
           // Only now does a run hold the storage.
           if (host.isOwn() && logging() == Logging.IN_STORAGE) {
             Log.start(Optional.of(folder.resolve("logs")), debug, secrets);
           }
-          return EmbeddedSpark.start(sparkConf);
+          return new PlugIns(jars).startSpark(chosen);
         };
     Consumer<String> console = json ? terminal::note : terminal::print;
     settings =
-        new EngineSettings(
-            folder,
-            pairs("--set", variables),
-            host.environment(),
-            pairs("--conf", sparkSettings),
+        new EngineSettings(storage != null && Locations.isRemote(storage) && !usesScratch() ? storage : folder.toAbsolutePath().toString(),
+        pairs("--set", variables), host.environment(), sparkConf,
             Connectors.load(),
             startSpark,
             console,

@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import dev.outfall.language.PipelineFiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -168,10 +169,10 @@ class DrillTest {
   void aStopKillsTheRunInHandAndCleansUp() throws Exception {
     PostgresServer.Database database = PostgresServer.shared().newDatabase();
     write("CREATE SINK db FROM numbers WITH (connector = 'jdbc', url = '${URL}');");
-    Pipeline model = SqlPipeline.read(folder);
+    Pipeline model = PipelineFiles.read(folder);
     EngineSettings settings =
         new EngineSettings(
-            Drill.newFolder(scratch),
+            Drill.newFolder(scratch).toString(),
             Map.of("URL", database.url()),
             Map.of(),
             Map.of(),
@@ -184,7 +185,7 @@ class DrillTest {
             new Engine(model, settings),
             model,
             settings,
-            new Drill.Request(folder, 1, 1, DrilledRun.class.getName(), false),
+            new Drill.Request(folder, List.of(), 1, 1, DrilledRun.class.getName(), false),
             line -> {});
     CompletableFuture<Drill.Report> report =
         new CompletableFuture<Drill.Report>()

@@ -173,11 +173,11 @@ class SqlPipelineTest {
     Files.writeString(folder.resolve("b.SQL"), "CREATE VIEW b AS SELECT 1");
     Files.writeString(folder.resolve("a.sql"), "CREATE VIEW a AS SELECT 1");
     Files.writeString(folder.resolve("notes.txt"), "not SQL");
-    assertThat(SqlPipeline.read(folder).views())
+    assertThat(PipelineFiles.read(folder).views())
         .extracting(view -> view.name().value())
         .containsExactly("a", "b");
     Files.writeString(folder.resolve("c.sql"), "SELECT", StandardCharsets.UTF_16);
-    assertThatThrownBy(() -> SqlPipeline.read(folder))
+    assertThatThrownBy(() -> PipelineFiles.read(folder))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("c.sql is not UTF-8");
   }

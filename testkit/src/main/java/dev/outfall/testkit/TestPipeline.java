@@ -54,12 +54,12 @@ public final class TestPipeline {
   private final List<SinkConnector> sinks = new ArrayList<>(Connectors.load().sinks());
   private final List<String> warnings = new CopyOnWriteArrayList<>();
   private final List<String> console = new CopyOnWriteArrayList<>();
-  private Path storage;
+  private String storage;
   private String sql = "";
 
   public TestPipeline(Path folder) {
     this.folder = folder;
-    this.storage = folder.resolve(".outfall");
+    this.storage = folder.resolve(".outfall").toAbsolutePath().toString();
     sources.add(new NumbersConnector("numbers"));
   }
 
@@ -98,13 +98,15 @@ public final class TestPipeline {
     return this;
   }
 
-  public TestPipeline storage(Path elsewhere) {
+  public TestPipeline storage(Path elsewhere) { return storage(elsewhere.toAbsolutePath().toString()); }
+
+  /** Takes an absolute path, or an address on S3. */
+  public TestPipeline storage(String elsewhere) {
     storage = elsewhere;
     return this;
   }
 
-  public Path storage() {
-    return storage;
+  public Path storage() { return Path.of(storage);
   }
 
   public Path folder() {
@@ -140,7 +142,7 @@ public final class TestPipeline {
         sql.contains("run.give_up_after") ? sql : sql + "\n;SET run.give_up_after = '3 seconds'";
     return new Engine(
         SqlPipeline.parse(folder, "pipeline.sql", text),
-        new EngineSettings(storage.toAbsolutePath().toString(),
+        new EngineSettings(storage,
             Map.copyOf(variables),
             Map.of(),
             Map.of(),

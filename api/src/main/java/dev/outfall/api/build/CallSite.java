@@ -39,9 +39,7 @@ final class CallSite {
   static Query code(DatasetQuery query) { return new Query(text(""), Optional.of(query)); }
 
   static List<ColumnDefinition> columns(StructType columns) {
-    return Arrays.stream(columns.fields())
-        .map(column -> new ColumnDefinition(text(column.name()), text(column.dataType().sql()), column.nullable(),
-            Optional.of(column.metadata()).filter(notes -> notes.contains("comment")).map(notes -> notes.getString("comment"))))
-        .toList();
+    Place place = text("").place();
+    return ColumnDefinition.allOf(columns, value -> new Text(value, place));
   }
 }

@@ -1,5 +1,6 @@
 package dev.outfall.engine.drill;
 
+import java.util.List;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.engine.fault.StepGate;
@@ -13,8 +14,7 @@ import java.util.Map;
  * What a drill tells a process that it is going to kill. The values may be secrets, so they travel
  * only through that process's standard input. The lines of a {@link StepGate} follow them there.
  */
-public record Orders(
-    Path pipeline,
+public record Orders(Path pipeline, List<Path> jars,
     Staging staging,
     Map<String, String> variables,
     Map<String, String> environment,

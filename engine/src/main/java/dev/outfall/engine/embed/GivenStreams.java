@@ -59,7 +59,7 @@ final class GivenStreams {
     Map<String, String> options = new TreeMap<>(Map.of("connector", "spark", "format", reading.format()));
     reading.options().forEach((option, value) -> options.put("option." + option, value.replace("${", "$${")));
     return new SourceDefinition(new Text(name, place),
-        Arrays.stream(reading.columns().fields()).map(column -> new ColumnDefinition(new Text(column.name(), place), new Text(column.dataType().sql(), place), true, Optional.empty())).toList(),
+        ColumnDefinition.allOf(reading.columns().asNullable(), text -> new Text(text, place)),
         Optional.empty(),
         options.entrySet().stream().map(option -> new Setting(new Text(option.getKey(), place), new Text(option.getValue(), place))).toList());
   }

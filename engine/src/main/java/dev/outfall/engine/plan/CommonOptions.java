@@ -173,7 +173,7 @@ public final class CommonOptions {
           GUARANTEE,
           MAX_BACKLOG,
           RENAMED_FROM);
-  static final List<Option<?>> OF_TABLES = List.of(TRIGGER, RENAMED_FROM);
+  public static final List<Option<?>> OF_TABLES = List.of(TRIGGER, RENAMED_FROM);
   public static final List<Option<?>> OF_PIPELINES =
       List.of(PIPELINE_NAME, RETENTION, TABLE_RETENTION, PATIENCE, LEASE, SHARED_DISK, SPARK);
 

@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import java.security.CodeSource;
 import dev.outfall.api.connector.Connector;
 import java.io.File;
 import java.util.List;

@@ -67,9 +67,7 @@ final class QueryProblems {
   static Place place(Text query, AnalysisException error) {
     String sql = query.value();
     Place whole = query.place();
-    if (!whole.text().startsWith(sql, whole.start())) {
-      return whole;
-    }
+    
     int length = sql.codePointCount(0, sql.length());
     for (QueryContext context : error.getQueryContext()) {
       if (context.contextType() == org.apache.spark.QueryContextType.SQL
@@ -77,8 +75,7 @@ final class QueryProblems {
           && context.stopIndex() < length
           && context.startIndex() >= 0
           && context.startIndex() <= context.stopIndex()) {
-        return whole.narrow(
-            sql.offsetByCodePoints(0, context.startIndex()),
+        return query.locate(sql.offsetByCodePoints(0, context.startIndex()),
             sql.offsetByCodePoints(0, context.stopIndex() + 1));
       }
     }
@@ -98,6 +95,6 @@ final class QueryProblems {
                 sql.codePointCount(0, Math.min(sql.length(), lineStart))
                     + (Integer) error.startPosition().get()));
     Matcher word = Pattern.compile("\\w+|.?").matcher(sql).region(start, sql.length());
-    return whole.narrow(start, word.lookingAt() ? word.end() : start);
+    return query.locate(start, word.lookingAt() ? word.end() : start);
   }
 }

@@ -118,11 +118,10 @@ final class Relations {
             .results()
             .filter(match -> match.group(1) != null)
             .findFirst();
-    if (variable.isPresent()
-        && query.place().text().startsWith(query.value(), query.place().start())) {
+    if (variable.isPresent()) {
       problems.accept(
           new Diagnostic(
-              query.place().narrow(variable.get().start(), variable.get().end()),
+              query.locate(variable.get().start(), variable.get().end()),
               subject + ": only options can hold ${...}",
               "write :"
                   + variable.get().group(1)

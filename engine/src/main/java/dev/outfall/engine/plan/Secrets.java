@@ -40,6 +40,9 @@ public final class Secrets implements Serializable {
           .map(shape -> Pattern.compile(shape, Pattern.CASE_INSENSITIVE))
           .toList();
 
+  /** In YAML, a value needs no quotes. */
+  private static final Pattern BARE_VALUE = Pattern.compile("(?i)" + NAMED + ":[ \\t]*+([^\\n]++)");
+
   private static final Pattern ADDRESS = Pattern.compile("(?i)(?:jdbc:|\\b\\w++:?//)[^'\"\\n]*+");
 
   /** Hosts, ports and a path, among which a password has no place. */
@@ -92,6 +95,7 @@ public final class Secrets implements Serializable {
         .results()
         .filter(address -> mayHoldALogin(address.group()))
         .forEach(address -> secret.set(address.start(), address.end()));
+    BARE_VALUE.matcher(text).results().filter(value -> !value.group(1).matches("['\"]?\\$\\{[^}]*}['\"]?\\s*")).forEach(value -> secret.set(value.start(1), value.end(1)));
     secret.stream().filter(i -> chars[i] != '\n').forEach(i -> chars[i] = '*');
     return new String(chars);
   }

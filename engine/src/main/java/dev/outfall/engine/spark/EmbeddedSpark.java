@@ -27,7 +27,7 @@ public final class EmbeddedSpark {
   public static final String MASTER = "spark.master";
 
   /** Spark's own list of jars for executors, to which ours are added. */
-  public static final String JARS = "spark.jars";
+  private static final String JARS = "spark.jars";
 
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
   private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";

@@ -23,6 +23,7 @@ import java.io.Serializable;
 import java.net.URI;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.PathIOException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -178,8 +179,13 @@ public record S3Location(Bucket bucket, String key) implements Location {
 
   private FSDataOutputStream start(boolean onlyIfAbsent) throws IOException {
     Lease.check(this);
-    var file = client().createFile(path()).recursive().overwrite(true).opt("fs.s3a.create.performance", true);
-    return (onlyIfAbsent ? file.must("fs.option.create.conditional.overwrite", true) : file).build();
+    FSDataOutputStreamBuilder<?, ?> file = client().createFile(path());
+    file.overwrite(true);
+    file.opt("fs.s3a.create.performance", true);
+    if (onlyIfAbsent) {
+      file.must("fs.option.create.conditional.overwrite", true);
+    }
+    return file.build();
   }
 
   private Path path() { return new Path("s3a", bucket.name(), "/" + key); }

@@ -41,6 +41,6 @@ public final class ParquetFileJoin {
   }
 
   private static ParquetFileReader open(Location file) throws IOException {
-    return ParquetFileReader.open(new LocalInputFile(Path.of(file.uri())));
+    return ParquetFileReader.open(new LocationInputFile(file));
   }
 }

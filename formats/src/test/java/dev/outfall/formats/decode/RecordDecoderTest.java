@@ -1,5 +1,6 @@
 package dev.outfall.formats.decode;
 
+import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -302,6 +303,8 @@ class RecordDecoderTest {
 
   private record Given(Options options, ZoneId zone, String name, List<String> refusals)
       implements Context {
+    @Override public Path folder() { throw new UnsupportedOperationException(); }
+
     @Override
     public Location locate(String path) {
       throw new AssertionError("a format needs no path");

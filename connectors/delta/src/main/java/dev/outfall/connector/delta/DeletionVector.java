@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.outfall.api.connector.Location;
 import dev.outfall.connector.delta.spark.ScannedFile;
@@ -39,6 +41,12 @@ record DeletionVector(
   }
 
   private LongPredicate load(Location root) {
+    try {
+      // This leaves a client with the pipeline's settings in Hadoop's cache, where Kernel finds it.
+      Optional<Location.Entry> unused = root.stat();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return DeletionVectorUtils.loadNewDvAndBitmap(
                 DefaultEngine.create(new Configuration()), TableLog.path(root), descriptor())
             ._2

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import java.util.function.Function;
+import java.util.Optional;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
@@ -30,9 +32,7 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
       Option.of(
               "path",
               ValueType.TEXT,
-              "The table's folder. A table is created there if the folder is missing or empty.")
-          .alias("location")
-          .required();
+              "The table's folder. A table is created there if the folder is missing or empty. Required unless `table` is given.").alias("location");
   private static final Option<List<String>> PARTITION_BY =
       Option.of(
               "partition_by",
@@ -59,7 +59,7 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
 
   @Override
   public List<Option<?>> options() {
-    return List.of(PATH, PARTITION_BY, RETENTION);
+    return List.of(PATH, NamedTable.OPTION, PARTITION_BY, RETENTION);
   }
 
   @Override
@@ -89,14 +89,15 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
           case OVERWRITE -> new Writing(Writing.Way.OVERWRITE, List.of());
           default -> Writing.APPEND;
         };
-    Location root = context.locate(context.options().get(PATH));
-    return sink(
-        root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
+    Function<Location, DeltaSink> sinks = root -> sink(root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
+    Optional<Location> path = context.options().find(PATH).map(context::locate);
+    return NamedTable.of(context, PATH).<Sink>map(table -> new NamedSink(table, path, context.columns(), partitionBy, sinks))
+        .orElseGet(() -> sinks.apply(path.orElseThrow()));
   }
 
   @Override
   public Redirection redirect(SinkContext context, Scratch scratch) {
-    return Redirection.local(Map.of(PATH, scratch.folder().toString()));
+    return Redirection.local(Map.of(PATH, scratch.folder().toString(), NamedTable.OPTION, ""));
   }
 
   @Override
@@ -113,7 +114,7 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
     return new DeltaStoredTable(root, spark);
   }
 
-  private static BatchSink sink(
+  private static DeltaSink sink(
       Location root, Layout layout, Writing writing, SinkContext context) {
     for (StructField column : context.columns().fields()) {
       checkType(context, column.name(), column.dataType());

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta;
 
+import java.util.function.Function;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
 import dev.outfall.api.option.ValueType;
@@ -12,7 +14,7 @@ import java.util.Optional;
 /** The {@code delta} source. */
 public final class DeltaSourceConnector implements SourceConnector {
   private static final Option<String> PATH =
-      Option.of("path", ValueType.TEXT, "The table's folder.").alias("location").required();
+      Option.of("path", ValueType.TEXT, "The table's folder. Required unless `table` is given.").alias("location");
   private static final Option<String> START_AT =
       Option.of(
               "start_at",
@@ -54,7 +56,7 @@ public final class DeltaSourceConnector implements SourceConnector {
 
   @Override
   public List<Option<?>> options() {
-    return List.of(PATH, START_AT, READ_CHANGE_FEED, MAX_FILES, MAX_BYTES);
+    return List.of(PATH, NamedTable.OPTION, START_AT, READ_CHANGE_FEED, MAX_FILES, MAX_BYTES);
   }
 
   @Override
@@ -68,11 +70,13 @@ public final class DeltaSourceConnector implements SourceConnector {
           "write earliest, latest, a version such as '12', or a time such as"
               + " '2024-03-31T08:00:00Z'");
     }
-    return new DeltaSource(
-        context,
-        context.locate(options.get(PATH)),
-        start.orElse(new Start.Snapshot()),
-        options.get(READ_CHANGE_FEED),
+    Function<Location, DeltaSource> sources = root -> new DeltaSource(context, root, start.orElse(new Start.Snapshot()), options.get(READ_CHANGE_FEED),
         new LogFeed.Limits(options.get(MAX_FILES), options.get(MAX_BYTES)));
+    Optional<NamedTable> table = NamedTable.of(context, PATH);
+    if (table.isPresent() && options.isGiven(PATH)) {
+      context.refuse(PATH, "it has both 'path' and 'table'", "remove one of them");
+    }
+    return table.<Source>map(named -> new NamedSource(named, options.get(READ_CHANGE_FEED), sources))
+        .orElseGet(() -> sources.apply(context.locate(options.get(PATH))));
   }
 }

@@ -24,17 +24,19 @@ final class LocalEngine extends DefaultEngine {
   static Engine of(Configuration hadoop) {
     Configuration own = new Configuration(hadoop);
     own.set("io.delta.kernel.logStore.file.impl", LocalLogStore.class.getName());
-    return new LocalEngine(
-        new HadoopFileIO(own) {
-          /** Kernel expires a log entry, but would leave its checksum for ever. */
-          @Override
-          public boolean delete(String path) throws IOException {
-            if (path.endsWith(".json")) {
-              super.delete(path.replaceFirst("json$", "crc"));
-            }
-            return super.delete(path);
-          }
-        });
+    return new LocalEngine(new ExpiringFiles(own));
+  }
+
+  /** Kernel expires a log entry, but would leave its checksum for ever. */
+  static class ExpiringFiles extends HadoopFileIO {
+    ExpiringFiles(Configuration hadoop) { super(hadoop); }
+
+    @Override public boolean delete(String path) throws IOException {
+      if (path.endsWith(".json")) {
+        super.delete(path.replaceFirst("json$", "crc"));
+      }
+      return super.delete(path);
+    }
   }
 
   @Override

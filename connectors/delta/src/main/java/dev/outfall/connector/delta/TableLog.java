@@ -63,7 +63,7 @@ final class TableLog {
 
   TableLog(Location root, Configuration hadoop) {
     this.root = root;
-    this.engine = LocalEngine.of(hadoop);
+    this.engine = root.isLocal() ? LocalEngine.of(hadoop) : new ObjectStoreEngine(root, hadoop);
   }
 
   /** Says that a {@link Vacuum} shortens this log, whatever the table's properties say. */

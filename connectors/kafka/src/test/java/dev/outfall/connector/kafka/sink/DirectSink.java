@@ -1,5 +1,6 @@
 package dev.outfall.connector.kafka.sink;
 
+import dev.outfall.api.sink.BatchFunction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -264,4 +265,8 @@ final class DirectSink implements SinkContext {
   public void refuseColumn(String column, String reason, String hint) {
     problems.add(reason);
   }
+
+  @Override public Optional<BatchFunction> function() { return Optional.empty(); }
+
+  @Override public Path folder() { throw new UnsupportedOperationException(); }
 }
