@@ -28,12 +28,7 @@ class LimitsTest {
     TestPipeline pipeline = new TestPipeline(folder);
     pipeline.write("deep/a.json", "{\"v\":" + "[".repeat(MEGABYTE) + "\n");
     pipeline.write("wide/a.csv", "v\n" + ",".repeat(MEGABYTE) + "x\n");
-    StringBuilder sql =
-        new StringBuilder(
-            """
-            CREATE SOURCE one (id INT) WITH (connector = 'datagen', rows = 1);
-            CREATE SINK from_query AS SELECT repeat(string(id % 1), 65 * 1024 * 1024) AS v FROM one WITH (connector = 'memory');
-            """);
+    StringBuilder sql = new StringBuilder();
     Map.of(
             "json", "json", "csv", "csv", "text", "text", "fits", "json", "deep", "json", "wide",
             "csv")
@@ -54,11 +49,27 @@ class LimitsTest {
               error -> assertThat(error).contains("csv/a.csv.gz:2", "16 MB"),
               error -> assertThat(error).contains("text/a.txt.gz:1", "16 MB"),
               error -> assertThat(error).contains("deep/a.json:1", "100"),
-              error -> assertThat(error).contains("wide/a.csv:2", "fields"),
-              error -> assertThat(error).contains("from_query", "64 MB"));
+              error -> assertThat(error).contains("wide/a.csv:2", "fields"));
     }
     assertThat(new Sqlite(folder.resolve("fits.db")).run("SELECT length(v) FROM t"))
         .containsExactly(String.valueOf(15 * MEGABYTE));
+  }
+
+  /**
+   * Spark has computed it, in several copies, before anything can refuse it. So it needs a larger
+   * heap.
+   */
+  @Test
+  void refusesAComputedRowPastItsLimit() {
+    TestPipeline pipeline =
+        new TestPipeline(folder)
+            .sql(
+                """
+                CREATE SOURCE one (id INT) WITH (connector = 'datagen', rows = 1);
+                CREATE SINK from_query AS SELECT repeat(string(id % 1), 65 * 1024 * 1024) AS v FROM one WITH (connector = 'memory');
+                """);
+
+    assertThat(pipeline.run().refused()).contains("from_query", "64 MB");
   }
 
   /** A gzip file may hold several members, so one is compressed and then repeated. */

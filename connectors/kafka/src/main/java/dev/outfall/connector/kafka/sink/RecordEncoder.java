@@ -95,7 +95,8 @@ final class RecordEncoder {
   /** Names the column that takes the most room, to begin a reason for refusing a row. */
   String blameSize(Values record) {
     StructType columns = layout.value().row();
-    StructField[] fields = (layout.changeEvents() ? ChangeEvents.rowType(columns) : columns).fields();
+    StructField[] fields =
+        (layout.changeEvents() ? ChangeEvents.rowType(columns) : columns).fields();
     Values row = layout.changeEvents() ? ChangeEvents.row(record) : record;
     return IntStream.range(0, fields.length)
         .filter(i -> !row.isNull(i) && HeaderColumn.isBytes(fields[i].dataType()))
