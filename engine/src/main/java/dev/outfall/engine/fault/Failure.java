@@ -20,6 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.util.TaskCompletionListenerException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -175,7 +176,14 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
 
   private static Stream<Throwable> causes(Throwable error) {
     // Bounded, since causes can form a loop.
-    return Stream.iterate(error, Objects::nonNull, Throwable::getCause).limit(20);
+    return Stream.iterate(error, Objects::nonNull, Failure::reason).limit(20);
+  }
+
+  /** Where a task fails while it closes its files, Spark attaches the reason as suppressed. */
+  private static @Nullable Throwable reason(Throwable error) {
+    return error instanceof TaskCompletionListenerException && error.getSuppressed().length > 0
+        ? error.getSuppressed()[0]
+        : error.getCause();
   }
 
   private static boolean isBug(Throwable error) {
