@@ -35,7 +35,7 @@ class ExamplesTest {
   void theSpecRuns() throws Exception {
     Invocation.of("run", examples.resolve("spec")).exits(0);
 
-    assertThat(new Sqlite(examples.resolve("spec/out/shop.db")).run("SELECT * FROM revenue")).containsExactlyInAnyOrder("Harbour|26.95", "Old Town|430", "Station, North|309.75");
+    assertThat(new Sqlite(examples.resolve("spec/out/shop.db")).run("SELECT * FROM revenue")).containsExactlyInAnyOrder("Harbour|26.95", "Old Town|430.00", "Station, North|309.75");
   }
 
   @Test

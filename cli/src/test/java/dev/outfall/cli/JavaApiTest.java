@@ -77,14 +77,13 @@ class JavaApiTest {
   void takesTheCallersSessionWithItsDatasetsAndFunctions() throws Exception {
     spark.udf().register("shout", (UDF1<String, String>) text -> text + "!", DataTypes.StringType);
     spark.range(5).createTempView("orders");
+    write("1.csv", "1,a\n2,b\n");
     Dataset<Row> own = spark.readStream().schema("id BIGINT, shop STRING").option("header", true).csv(folder.resolve("in").toString());
     PipelineBuilder pipeline = orders().spark(spark);
     pipeline.createSink("everything", "jdbc").option("url", "jdbc:sqlite:out.db");
     pipeline.appendFlow("given", "everything", own.filter((FilterFunction<Row>) row -> row.getLong(0) > 1))
         .appendFlow("declared", "everything", "SELECT id, shout(shop) AS shop FROM orders")
         .appendOnce("old", "everything", spark.range(1).toDF());
-
-    write("1.csv", "1,a\n2,b\n");
     pipeline.build().run();
     write("2.csv", "3,c\n");
     PipelineStatus status = pipeline.build().run();

@@ -47,6 +47,8 @@ public final class Engine {
     this.locations = Locations.of(pipeline.folder(), sparkSettings);
   }
 
+  public Declarations declarations() { return declarations; }
+
   public Secrets secrets() {
     return declarations.secrets();
   }

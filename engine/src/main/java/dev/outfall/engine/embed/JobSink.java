@@ -36,6 +36,11 @@ public final class JobSink {
     this.outputMode = outputMode;
     this.engine = job.engine(spark);
     this.shielding = new Shielding(engine.secrets());
+    // Once the query has started, Spark quotes its options in any error, and would not hide a misspelt password.
+    shielding.call(() -> {
+      engine.declarations().checkSinkOptions();
+      return true;
+    });
   }
 
   /** Seals a batch unless it is a replay, and returns once it is delivered. Runs on the query's thread. */

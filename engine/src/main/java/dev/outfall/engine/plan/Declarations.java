@@ -1,5 +1,6 @@
 package dev.outfall.engine.plan;
 
+import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.sink.BatchFunction;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
@@ -92,6 +93,14 @@ public final class Declarations {
 
   public Pipeline pipeline() {
     return pipeline;
+  }
+
+  /** Refuses the sinks' options and the pipeline's settings, if any is wrong in itself. */
+  public void checkSinkOptions() {
+    List<Diagnostic> all = Stream.concat(problems.stream(), sinks.values().stream().flatMap(sink -> sink.checked().problems().stream())).toList();
+    if (!all.isEmpty()) {
+      throw new InvalidPipelineException(all);
+    }
   }
 
   public Secrets secrets() {

@@ -38,7 +38,7 @@ public final class JobPlanner {
         graph.refuse(name, sink.subject(), "its destination keeps its receipts under the name '" + stored + "'", "set pipeline.name back"));
     Draft draft = new Draft(name, sink.subject(), given, (columns, folder) ->
         Optional.of(new Feeding(List.of(), List.of(), output(sink, outputMode, given, columns), new Work.Job())));
-    problems.addAll(sink.declared().checked().problems());
+    
     Optional<PlannedSink> planned = new TargetPlanner(graph, sink).plan(List.of(draft), columns -> List.of());
     if (!problems.isEmpty()) {
       throw new InvalidPipelineException(problems.stream().distinct().toList());

@@ -45,10 +45,14 @@ final class NamedSink implements BatchSink, ReadBack, Clearable, Retracting {
   @Override public Map<Integer, Receipt> receipts(FlowId flow) throws IOException { return find().isPresent() ? existing().receipts(flow) : Map.of(); }
 
   @Override public void prepare(FlowId flow) throws IOException {
-    if (table.find().isEmpty()) {
-      table.entry().create(columns, partitionBy, path.map(TableLog::path));
+    boolean isMissing = table.find().isEmpty();
+    if (isMissing && path.isEmpty()) {
+      table.entry().create(columns, partitionBy);
     }
     existing().prepare(flow);
+    if (isMissing && path.isPresent()) {
+      table.entry().register(TableLog.path(path.get()));
+    }
   }
 
   @Override public BatchTransaction begin(FlowId flow) throws IOException { return existing().begin(flow); }

@@ -59,26 +59,34 @@ public final class CatalogEntry {
     return Optional.of(properties.get(TableCatalog.PROP_LOCATION));
   }
 
-  /** Adds the table to its catalog, which chooses its folder unless one is given. */
-  public void create(StructType columns, List<String> partitionBy, Optional<String> location) {
+  /** Adds the table to its catalog, which chooses its folder. */
+  public void create(StructType columns, List<String> partitionBy) {
     TableCatalog catalog = catalog();
-    if (location.isEmpty() && catalog.name().equals(CatalogManager.SESSION_CATALOG_NAME())
+    if (catalog.name().equals(CatalogManager.SESSION_CATALOG_NAME())
         && spark.conf().get("spark.sql.catalogImplementation", "in-memory").equals("in-memory")
         && spark.conf().get("spark.sql.catalog." + catalog.name(), "builtin").matches("builtin|.*\\.DeltaCatalog")) {
       throw new RefusedException("there is no table " + name + ", and Spark's own catalog would forget it when this process ends",
           "use a catalog that lasts, with SET spark.sql.catalog.NAME; or give a path");
     }
-    Map<String, String> properties = new HashMap<>(Map.of(TableCatalog.PROP_PROVIDER, "delta"));
-    location.ifPresent(path -> properties.putAll(Map.of(TableCatalog.PROP_LOCATION, path, TableCatalog.PROP_EXTERNAL, "true")));
+    add(columns, partitionBy, Map.of(TableCatalog.PROP_PROVIDER, "delta"));
+  }
+
+  /** Adds a table that exists, whose columns the catalog reads from its log. */
+  public void register(String location) {
+    add(new StructType(), List.of(), Map.of(TableCatalog.PROP_PROVIDER, "delta", TableCatalog.PROP_LOCATION, location, TableCatalog.PROP_EXTERNAL, "true"));
+  }
+
+  private void add(StructType columns, List<String> partitionBy, Map<String, String> properties) {
     try {
-      catalog.createTable(identifier(), new TableInfo.Builder()
+      catalog().createTable(identifier(), new TableInfo.Builder()
           .withColumns(Arrays.stream(columns.fields()).map(column -> Column.create(column.name(), column.dataType())).toArray(Column[]::new))
           .withPartitions(partitionBy.stream().map(column -> Expressions.identity(Identifiers.quote(column))).toArray(Transform[]::new))
           .withProperties(properties).build());
     } catch (TableAlreadyExistsException e) {
       // Another run was first.
-    } catch (AnalysisException e) {
-      throw new RefusedException("cannot create the table " + name + ": " + e.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""), null, e);
+    } catch (AnalysisException | UnsupportedOperationException e) {
+      throw new RefusedException("cannot create the table " + name + ": " + String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""),
+          "create it yourself, or give a path for it", e);
     }
   }
 

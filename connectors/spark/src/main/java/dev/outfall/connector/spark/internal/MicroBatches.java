@@ -70,7 +70,11 @@ public final class MicroBatches {
   /** Chooses the end of the batch after an offset, up to which nothing is read again. */
   public Optional<String> next(@Nullable String from) {
     if (from != null && !from.equals(committed)) {
-      stream.commit(offset(from));
+      if (stream instanceof Source older) {
+        older.commit(new SerializedOffset(from));
+      } else {
+        stream.commit(offset(from));
+      }
       committed = from;
     }
     if (ended) {
