@@ -13,7 +13,8 @@ class SparkSuiteTest extends SinkSuite {
   @Override protected SinkFixture newDestination(TestPipeline pipeline) {
     Path folder = pipeline.folder().resolve("out");
     return new SinkFixture() {
-      @Override public Map<String, String> options() { return Map.of("connector", "spark", "format", "parquet", "path", "out"); }
+      @Override public Map<String, String> options() { return Map.of("connector", "spark", "format", "parquet", "path", "out",
+            "option.spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"); }
 
       @Override public List<Map<String, Object>> rows() throws IOException { return PythonReaders.parquet(folder); }
 

@@ -15,6 +15,10 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.V1Table;
+import org.apache.spark.sql.connector.catalog.CatalogV2Implicits;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableInfo;
@@ -49,8 +53,11 @@ public final class CatalogEntry {
   public Optional<String> location() {
     Map<String, String> properties;
     try {
-      properties = catalog().loadTable(identifier()).properties();
-    } catch (NoSuchTableException e) {
+      // Loading a Delta table through Spark's own catalog would need Delta's extension.
+      properties = catalog() instanceof V2SessionCatalog
+          ? new V1Table(spark.sessionState().catalog().getTableMetadata(new CatalogV2Implicits.IdentifierHelper(identifier()).asTableIdentifier())).properties()
+          : catalog().loadTable(identifier()).properties();
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     }
     if (!"delta".equalsIgnoreCase(properties.get(TableCatalog.PROP_PROVIDER)) || !properties.containsKey(TableCatalog.PROP_LOCATION)) {
