@@ -18,33 +18,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <!-- What is provided goes to lib/spark, and the rest into one jar. Those below are Spark's, and others use them too. -->
+      <!-- What is provided goes to lib/spark, and the rest into one jar. -->
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.scala-lang</groupId>
-      <artifactId>scala-library</artifactId>
-      <version>2.13.17</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-api</artifactId>
-      <version>3.4.2</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-runtime</artifactId>
-      <version>3.4.2</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <version>2.0.17</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -68,6 +44,26 @@
             <configuration>
               <outputFile>${project.build.directory}/outfall-spark-submit.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <!-- Spark has these, and the connectors use them too. -->
+                <excludes>
+                  <exclude>com.fasterxml.jackson.core:*</exclude>
+                  <exclude>com.fasterxml.jackson.datatype:jackson-datatype-jsr310</exclude>
+                  <exclude>com.github.luben:*</exclude>
+                  <exclude>com.google.code.findbugs:*</exclude>
+                  <exclude>io.airlift:*</exclude>
+                  <exclude>javax.annotation:*</exclude>
+                  <exclude>org.apache.hadoop:hadoop-client-*</exclude>
+                  <exclude>org.apache.logging.log4j:*</exclude>
+                  <exclude>org.apache.parquet:*</exclude>
+                  <exclude>org.locationtech.jts:*</exclude>
+                  <exclude>org.lz4:*</exclude>
+                  <exclude>org.scala-lang:*</exclude>
+                  <exclude>org.slf4j:*</exclude>
+                  <exclude>org.xerial.snappy:*</exclude>
+                  <exclude>commons-logging:*</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -76,6 +72,7 @@
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
@@ -87,6 +84,18 @@
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>NOTICE</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.outfall.cli.Main</mainClass>

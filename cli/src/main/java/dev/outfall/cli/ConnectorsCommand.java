@@ -22,7 +22,9 @@ final class ConnectorsCommand extends OutfallCommand {
   @CommandLine.Option(names = "--markdown", description = "Print the reference of all options.")
   boolean markdown;
 
-  @CommandLine.Option(names = "--schema", description = "Print the JSON Schema of a spec, for editors.")
+  @CommandLine.Option(
+      names = "--schema",
+      description = "Print the JSON Schema of a spec, for editors.")
   boolean schema;
 
   @Override

@@ -60,7 +60,10 @@ final class DrillCommand extends PipelineCommand {
     return Drill.newFolder(scratch);
   }
 
-  @Override boolean usesScratch() { return true; }
+  @Override
+  boolean usesScratch() {
+    return true;
+  }
 
   /** Each of the runs would give the same ones. */
   @Override

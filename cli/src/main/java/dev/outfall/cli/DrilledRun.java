@@ -1,6 +1,5 @@
 package dev.outfall.cli;
 
-import dev.outfall.language.PipelineFiles;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
 import dev.outfall.engine.Run;
@@ -8,8 +7,7 @@ import dev.outfall.engine.drill.Orders;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepGate;
 import dev.outfall.engine.plan.Connectors;
-import dev.outfall.engine.spark.EmbeddedSpark;
-import dev.outfall.language.SqlPipeline;
+import dev.outfall.language.PipelineFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +33,20 @@ public final class DrilledRun extends OutfallCommand {
     StepGate gate = StepGate.listen(System.in, terminal.err()::println);
     PlugIns plugIns = new PlugIns(orders.jars());
     try (AutoCloseable unused = plugIns.load()) {
-      Engine engine = orders.staging().engine(PipelineFiles.read(orders.pipeline()),
-          new EngineSettings(orders.staging().storage().toString(), orders.variables(), orders.environment(), orders.sparkSettings(),
-              Connectors.load(), plugIns::startSpark, terminal::note, terminal::warn));
+      Engine engine =
+          orders
+              .staging()
+              .engine(
+                  PipelineFiles.read(orders.pipeline()),
+                  new EngineSettings(
+                      orders.staging().storage().toString(),
+                      orders.variables(),
+                      orders.environment(),
+                      orders.sparkSettings(),
+                      Connectors.load(),
+                      plugIns::startSpark,
+                      terminal::note,
+                      terminal::warn));
       secrets = engine.secrets();
       Log.start(Optional.empty(), debug, secrets);
       List<Failure> failures = engine.newRun(Run.Extent.AVAILABLE, gate).execute().failures();

@@ -20,7 +20,8 @@ import picocli.CommandLine.Command;
       VerifyCommand.class,
       RedriveCommand.class,
       SqlCommand.class,
-      TestCommand.class, DrillCommand.class,
+      TestCommand.class,
+      DrillCommand.class,
       ConnectorsCommand.class
     })
 public final class Main {

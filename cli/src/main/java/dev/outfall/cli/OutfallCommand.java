@@ -1,7 +1,5 @@
 package dev.outfall.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Path;
 import dev.outfall.api.AlreadyRunningException;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.OutfallException;
@@ -9,6 +7,8 @@ import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.plan.Secrets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -25,7 +25,11 @@ abstract class OutfallCommand implements Callable<Integer> {
   @CommandLine.Option(names = "--debug", description = "Show stack traces, and log more.")
   boolean debug;
 
-  @CommandLine.Option(names = "--jars", paramLabel = "JAR", split = ",", description = "Jars with plug-in connectors, functions or Spark data sources.")
+  @CommandLine.Option(
+      names = "--jars",
+      paramLabel = "JAR",
+      split = ",",
+      description = "Jars with plug-in connectors, functions or Spark data sources.")
   List<Path> jars = new ArrayList<>();
 
   Host host;

@@ -1,7 +1,5 @@
 package dev.outfall.cli;
 
-import dev.outfall.engine.storage.Locations;
-import dev.outfall.language.PipelineFiles;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.EngineSettings;
@@ -9,7 +7,8 @@ import dev.outfall.engine.fault.StepGate;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.plan.Connectors;
 import dev.outfall.engine.spark.EmbeddedSpark;
-import dev.outfall.language.SqlPipeline;
+import dev.outfall.engine.storage.Locations;
+import dev.outfall.language.PipelineFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,10 +35,15 @@ abstract class PipelineCommand extends OutfallCommand {
   @CommandLine.Option(
       names = "--storage",
       paramLabel = "DIR",
-      description = "Where the pipeline keeps its state: a folder, or s3://bucket/folder. The default is .outfall beside it.")
+      description =
+          "Where the pipeline keeps its state: a folder, or s3://bucket/folder. The default is"
+              + " .outfall beside it.")
   @Nullable String storage;
 
-  @CommandLine.Option(names = "--master", paramLabel = "URL", description = "A Spark cluster to run on, such as spark://host:7077.")
+  @CommandLine.Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "A Spark cluster to run on, such as spark://host:7077.")
   @Nullable String master;
 
   @CommandLine.Option(
@@ -62,11 +66,18 @@ abstract class PipelineCommand extends OutfallCommand {
 
   /** Returns the storage; if that is on S3, the folder that takes the log. */
   Path storageFolder() {
-    return storage != null && !Locations.isRemote(storage) ? Path.of(Locations.of(Path.of("").toAbsolutePath(), Map.of()).locate(storage).uri()) : model.folder().resolve(".outfall");
+    return storage != null && !Locations.isRemote(storage)
+        ? Path.of(Locations.of(Path.of("").toAbsolutePath(), Map.of()).locate(storage).uri())
+        : model.folder().resolve(".outfall");
   }
 
-  /** Tells whether it works on a scratch copy in this process, and so never on the pipeline's own storage or cluster. */
-  boolean usesScratch() { return false; }
+  /**
+   * Tells whether it works on a scratch copy in this process, and so never on the pipeline's own
+   * storage or cluster.
+   */
+  boolean usesScratch() {
+    return false;
+  }
 
   Consumer<String> warnings() {
     return terminal::warn;
@@ -94,7 +105,9 @@ abstract class PipelineCommand extends OutfallCommand {
     if (master != null) {
       sparkConf.put(EmbeddedSpark.MASTER, master);
       if (usesScratch() && !EmbeddedSpark.isLocal(sparkConf)) {
-        throw new CommandLine.ParameterException(spec.commandLine(), "'" + spec.name() + "' works in a local folder, and so cannot run on a cluster");
+        throw new CommandLine.ParameterException(
+            spec.commandLine(),
+            "'" + spec.name() + "' works in a local folder, and so cannot run on a cluster");
       }
     }
     model = PipelineFiles.read(pipeline);
@@ -109,8 +122,13 @@ abstract class PipelineCommand extends OutfallCommand {
         };
     Consumer<String> console = json ? terminal::note : terminal::print;
     settings =
-        new EngineSettings(storage != null && Locations.isRemote(storage) && !usesScratch() ? storage : folder.toAbsolutePath().toString(),
-        pairs("--set", variables), host.environment(), sparkConf,
+        new EngineSettings(
+            storage != null && Locations.isRemote(storage) && !usesScratch()
+                ? storage
+                : folder.toAbsolutePath().toString(),
+            pairs("--set", variables),
+            host.environment(),
+            sparkConf,
             Connectors.load(),
             startSpark,
             console,

@@ -30,7 +30,9 @@ final class Terminal {
   }
 
   /** Spells a path for a command that the user may paste. */
-  static String forShell(Path path) { return forShell(path.toString()); }
+  static String forShell(Path path) {
+    return forShell(path.toString());
+  }
 
   static String forShell(String text) {
     return text.matches("[\\w.:/-]+") ? text : "'" + text.replace("'", "'\\''") + "'";

@@ -1,31 +1,43 @@
 package dev.outfall.cli;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
 import dev.outfall.engine.Engine;
 import dev.outfall.engine.fault.Failure;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import dev.outfall.engine.storage.LocalLocation;
-import java.util.Map;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import dev.outfall.formats.encode.TextTable;
-@Command(name = "test", description = "Feed given/SOURCE/* to the pipeline batch by batch, and compare with expect/NAME.jsonl.")
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "test",
+    description =
+        "Feed given/SOURCE/* to the pipeline batch by batch, and compare with expect/NAME.jsonl.")
 final class TestCommand extends PipelineCommand {
   private record Outcome(String name, boolean ok, List<RowDiff> checks, List<Problem> errors) {}
 
-  @Parameters(index = "1", paramLabel = "DIR", description = "A folder with given and expect, or a folder of such folders.")
+  @Parameters(
+      index = "1",
+      paramLabel = "DIR",
+      description = "A folder with given and expect, or a folder of such folders.")
   Path cases = Path.of("");
 
-  @Override boolean usesScratch() { return true; }
+  @Override
+  boolean usesScratch() {
+    return true;
+  }
 
-  @Override ExitStatus execute(Engine unused) throws IOException, InterruptedException {
+  @Override
+  ExitStatus execute(Engine unused) throws IOException, InterruptedException {
     if (!Files.isDirectory(cases)) {
-      throw new CommandLine.ParameterException(spec.commandLine(), "there is no folder '" + cases + "'");
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "there is no folder '" + cases + "'");
     }
     List<Outcome> outcomes = new ArrayList<>();
     for (TestCase test : TestCase.allIn(cases)) {
@@ -50,8 +62,11 @@ final class TestCommand extends PipelineCommand {
     List<RowDiff> checks = failures.isEmpty() ? rehearsal.compare() : List.of();
     boolean ok = failures.isEmpty() && checks.stream().allMatch(RowDiff::ok);
     if (!json) {
-      terminal.print((ok ? "ok    " : "FAIL  ") + TextTable.escape(test.name()) + "\n"
-          + checks.stream().map(RowDiff::render).collect(Collectors.joining()).indent(6));
+      terminal.print(
+          (ok ? "ok    " : "FAIL  ")
+              + TextTable.escape(test.name())
+              + "\n"
+              + checks.stream().map(RowDiff::render).collect(Collectors.joining()).indent(6));
     }
     return new Outcome(test.name(), ok, checks, show(failures));
   }

@@ -66,7 +66,10 @@ class ArchitectureTest {
   void sparksInternalsStayInTheirPackages() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.outfall.engine.spark", "dev.outfall.connector.delta.spark", "dev.outfall.connector.spark.internal")
+        .resideOutsideOfPackages(
+            "dev.outfall.engine.spark",
+            "dev.outfall.connector.delta.spark",
+            "dev.outfall.connector.spark.internal")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -1,6 +1,5 @@
 package dev.outfall.cli;
 
-import dev.outfall.language.PipelineFiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,7 +12,7 @@ import dev.outfall.engine.EngineSettings;
 import dev.outfall.engine.drill.Drill;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.plan.Connectors;
-import dev.outfall.language.SqlPipeline;
+import dev.outfall.language.PipelineFiles;
 import dev.outfall.testkit.SharedSpark;
 import dev.outfall.testkit.server.KafkaServer;
 import dev.outfall.testkit.server.PostgresServer;

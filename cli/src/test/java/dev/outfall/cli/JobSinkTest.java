@@ -1,27 +1,29 @@
 package dev.outfall.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.spark.sql.Dataset;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import dev.outfall.engine.storage.LocalLocation;
-import java.util.Map;
-import dev.outfall.api.Outfall;
-import java.nio.file.Path;
-import org.apache.spark.sql.Row;
-import dev.outfall.testkit.SharedSpark;
-import dev.outfall.api.run.SinkVerdict;
-import org.apache.spark.sql.SparkSession;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.outfall.testkit.TestPipeline;
-import org.apache.spark.sql.functions;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.outfall.api.Outfall;
+import dev.outfall.api.run.SinkVerdict;
+import dev.outfall.engine.storage.LocalLocation;
+import dev.outfall.testkit.SharedSpark;
+import dev.outfall.testkit.TestPipeline;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A plain Structured Streaming job that writes with {@code format("outfall")}. */
 class JobSinkTest {
   @TempDir Path folder;
@@ -30,25 +32,56 @@ class JobSinkTest {
 
   @BeforeEach
   void declare() throws IOException {
-    options = new HashMap<>(Map.of("checkpointLocation", folder + "/checkpoint", "pipeline.name", "orders", "connector", "jdbc",
-        "url", "jdbc:sqlite:" + folder + "/out.db", "table", "t"));
+    options =
+        new HashMap<>(
+            Map.of(
+                "checkpointLocation",
+                folder + "/checkpoint",
+                "pipeline.name",
+                "orders",
+                "connector",
+                "jdbc",
+                "url",
+                "jdbc:sqlite:" + folder + "/out.db",
+                "table",
+                "t"));
     write("1.csv", "1,a\n2,a\n");
   }
 
-  private void write(String name, String rows) throws IOException { new TestPipeline(folder).write("in/" + name, rows); }
+  private void write(String name, String rows) throws IOException {
+    new TestPipeline(folder).write("in/" + name, rows);
+  }
 
-  private Dataset<Row> orders() { return spark.readStream().schema("id BIGINT, shop STRING").csv(folder + "/in"); }
+  private Dataset<Row> orders() {
+    return spark.readStream().schema("id BIGINT, shop STRING").csv(folder + "/in");
+  }
 
-  private void run(DataStreamWriter<Row> job) throws Exception { job.format("outfall").options(options).trigger(Trigger.AvailableNow()).start().awaitTermination(); }
+  private void run(DataStreamWriter<Row> job) throws Exception {
+    job.format("outfall")
+        .options(options)
+        .trigger(Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
+  }
 
-  private List<String> rows(String columns) throws Exception { return new Sqlite(folder.resolve("out.db")).run("SELECT " + columns + " FROM t"); }
+  private List<String> rows(String columns) throws Exception {
+    return new Sqlite(folder.resolve("out.db")).run("SELECT " + columns + " FROM t");
+  }
 
-  private void forget(String path) throws IOException { LocalLocation.of(folder.resolve("checkpoint").resolve(path)).delete(); }
+  private void forget(String path) throws IOException {
+    LocalLocation.of(folder.resolve("checkpoint").resolve(path)).delete();
+  }
 
   @Test
   void joinsAJobThatHasRunAndDiscardsItsReplays() throws Exception {
     Dataset<Row> stamped = orders().withColumn("token", functions.uuid());
-    stamped.writeStream().format("noop").option("checkpointLocation", folder + "/checkpoint").trigger(Trigger.AvailableNow()).start().awaitTermination();
+    stamped
+        .writeStream()
+        .format("noop")
+        .option("checkpointLocation", folder + "/checkpoint")
+        .trigger(Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
     write("2.csv", "3,b\n");
     run(stamped.writeStream());
     List<String> first = rows("token");
@@ -81,19 +114,27 @@ class JobSinkTest {
     forget("commits/0");
     forget("offsets/0");
     write("2.csv", "3,b\n");
-    assertThatThrownBy(() -> run(orders().writeStream())).hasMessageContaining("has planned batch 0 anew");
+    assertThatThrownBy(() -> run(orders().writeStream()))
+        .hasMessageContaining("has planned batch 0 anew");
 
     await().until(() -> !Outfall.job(spark, options).status().running());
     forget("");
-    assertThatThrownBy(() -> run(orders().writeStream())).hasMessageContaining("the storage was deleted").hasMessageContaining("a new pipeline.name");
+    assertThatThrownBy(() -> run(orders().writeStream()))
+        .hasMessageContaining("the storage was deleted")
+        .hasMessageContaining("a new pipeline.name");
     assertThat(rows("id")).containsExactly("1", "2");
   }
 
   @Test
   void saysWhichOptionIsMissingOrWrong() {
-    assertThatThrownBy(() -> run(orders().groupBy("shop").count().writeStream().outputMode("update"))).hasMessageContaining("the sink needs a type");
-    assertThatThrownBy(() -> run(orders().writeStream().option("pasword", "hunter22"))).hasMessageContaining("did you mean 'password'").hasMessageNotContaining("hunter22");
+    assertThatThrownBy(
+            () -> run(orders().groupBy("shop").count().writeStream().outputMode("update")))
+        .hasMessageContaining("the sink needs a type");
+    assertThatThrownBy(() -> run(orders().writeStream().option("pasword", "hunter22")))
+        .hasMessageContaining("did you mean 'password'")
+        .hasMessageNotContaining("hunter22");
     options.remove("pipeline.name");
-    assertThatThrownBy(() -> run(orders().writeStream())).hasMessageContaining("needs the option 'pipeline.name'");
+    assertThatThrownBy(() -> run(orders().writeStream()))
+        .hasMessageContaining("needs the option 'pipeline.name'");
   }
 }

@@ -1,8 +1,8 @@
 package dev.outfall.cli;
 
-import dev.outfall.api.run.TargetChange;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.verify.Verdict;

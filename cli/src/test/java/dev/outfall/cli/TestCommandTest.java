@@ -1,31 +1,45 @@
 package dev.outfall.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.outfall.testkit.TestPipeline;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outfall.testkit.TestPipeline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class TestCommandTest {
   private static final Path EXAMPLES = Path.of(System.getProperty("outfall.checkout"), "examples");
 
   @TempDir Path folder;
 
-  private void write(String path, String content) throws IOException { new TestPipeline(folder).write(path, content); }
+  private void write(String path, String content) throws IOException {
+    new TestPipeline(folder).write(path, content);
+  }
 
   @Test
   void passesTheQuickstartsTestsAndLeavesNothing() {
     Path quickstart = EXAMPLES.resolve("quickstart");
 
-    assertThat(Invocation.of("test", quickstart, quickstart.resolve("tests"), "--storage", folder.resolve("storage")).exits(0).out())
+    assertThat(
+            Invocation.of(
+                    "test",
+                    quickstart,
+                    quickstart.resolve("tests"),
+                    "--storage",
+                    folder.resolve("storage"))
+                .exits(0)
+                .out())
         .contains("ok    two-days", "archive: 2 rows, as expected", "1 passed, 0 failed.");
     assertThat(folder).isEmptyDirectory();
   }
 
   @Test
   void feedsBatchesInOrderWithNoServerOrSecretAndShowsWhatDiffers() throws Exception {
-    write("pipeline.sql", """
+    write(
+        "pipeline.sql",
+        """
         SET spark.hadoop.fs.s3a.secret.key = '${UNSET}';
         CREATE SOURCE visits WITH (connector = 'kafka', brokers = '${UNSET}', topic = 'visits');
         CREATE SOURCE shops (shop STRING, town STRING) WITH (connector = 'jdbc', url = '${UNSET}');
@@ -36,32 +50,44 @@ class TestCommandTest {
     write("case/given/visits/2.jsonl", "{\"shop\":\"a\",\"n\":1}\n{\"shop\":\"b\",\"n\":2}\n");
     write("case/given/shops/10.csv", "shop,town\na,Alloa\n");
     write("case/given/visits/10.jsonl", "{\"shop\":\"a\",\"n\":3}\n{\"shop\":\"b\",\"n\":4}\n");
-    write("case/expect/latest.jsonl", "{\"shop\":\"a\",\"town\":\"Alloa\",\"n\":3}\n{\"shop\":\"b\",\"town\":\"Bath\",\"n\":20}\n{\"shop\":\"c\",\"town\":null,\"n\":0}\n");
-
-    assertThat(Invocation.of("test", folder, folder.resolve("case")).exits(1).out()).isEqualTo("""
-        FAIL  case
-              latest: 2 missing (-), 1 unexpected (+); expected 3, found 2
-                   shop  town    n
-                -  "b"   "Bath"  20
-                +  "b"   "Bath"  2
-                                 ^
-                -  "c"   null    0
-
-        0 passed, 1 failed.
+    write(
+        "case/expect/latest.jsonl",
+        """
+        {"shop":"a","town":"Alloa","n":3}
+        {"shop":"b","town":"Bath","n":20}
+        {"shop":"c","town":null,"n":0}
         """);
+
+    assertThat(Invocation.of("test", folder, folder.resolve("case")).exits(1).out())
+        .isEqualTo(
+            """
+            FAIL  case
+                  latest: 2 missing (-), 1 unexpected (+); expected 3, found 2
+                       shop  town    n
+                    -  "b"   "Bath"  20
+                    +  "b"   "Bath"  2
+                                     ^
+                    -  "c"   null    0
+
+            0 passed, 1 failed.
+            """);
   }
 
   @Test
   void refusesATestThatWouldCheckLessThanItSeemsTo() throws Exception {
     Path quickstart = EXAMPLES.resolve("quickstart");
     write("given/ordres/1.csv", "id\n1\n");
-    assertThat(Invocation.of("test", quickstart, folder).exits(1).err()).contains("expects nothing");
+    assertThat(Invocation.of("test", quickstart, folder).exits(1).err())
+        .contains("expects nothing");
     write("expect/archiv.jsonl", "{\"amuont\":1}\n");
-    assertThat(Invocation.of("test", quickstart, folder).exits(1).err()).contains("did you mean 'orders'?");
+    assertThat(Invocation.of("test", quickstart, folder).exits(1).err())
+        .contains("did you mean 'orders'?");
     Files.delete(folder.resolve("given/ordres/1.csv"));
     Files.delete(folder.resolve("given/ordres"));
-    assertThat(Invocation.of("test", quickstart, folder).exits(1).err()).contains("did you mean 'archive'?");
+    assertThat(Invocation.of("test", quickstart, folder).exits(1).err())
+        .contains("did you mean 'archive'?");
     Files.move(folder.resolve("expect/archiv.jsonl"), folder.resolve("expect/archive.jsonl"));
-    assertThat(Invocation.of("test", quickstart, folder).exits(1).err()).contains("did you mean 'amount'?");
+    assertThat(Invocation.of("test", quickstart, folder).exits(1).err())
+        .contains("did you mean 'amount'?");
   }
 }

@@ -1,27 +1,31 @@
 package dev.outfall.distribution;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.outfall.testkit.server.Programs;
 import dev.outfall.testkit.server.PythonReaders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ArchiveTest {
   @TempDir static Path folder;
   private static Release release;
 
   @BeforeAll
-  static void unpack() throws Exception { release = Release.unpackIn(Files.createDirectory(folder.resolve("a folder"))); }
+  static void unpack() throws Exception {
+    release = Release.unpackIn(Files.createDirectory(folder.resolve("a folder")));
+  }
 
   @Test
   void runsTheQuickstartWithNoMavenOnThePath() throws Exception {
@@ -32,20 +36,33 @@ class ArchiveTest {
     Map<String, String> bare = Map.of("PATH", programs.toString());
     Path quickstart = release.home().resolve("examples/quickstart");
 
-    assertThat(release.outfall(bare, "--version").exits(0)).matches("outfall \\d+\\.\\d+\\.\\d+\\s*");
+    assertThat(release.outfall(bare, "--version").exits(0))
+        .matches("outfall \\d+\\.\\d+\\.\\d+\\s*");
     release.outfall(bare, "run", quickstart).exits(0);
 
-    assertThat(PythonReaders.delta(quickstart.resolve("out/archive"))).extracting(row -> row.get("id")).containsExactlyInAnyOrder(1L, 2L, 3L, 4L, 7L, 8L);
-    assertThat(Programs.run(List.of("sqlite3", quickstart.resolve("out/shop.db").toString(), "SELECT count(*) FROM orders"))).isEqualTo("6\n");
+    assertThat(PythonReaders.delta(quickstart.resolve("out/archive")))
+        .extracting(row -> row.get("id"))
+        .containsExactlyInAnyOrder(1L, 2L, 3L, 4L, 7L, 8L);
+    assertThat(
+            Programs.run(
+                List.of(
+                    "sqlite3",
+                    quickstart.resolve("out/shop.db").toString(),
+                    "SELECT count(*) FROM orders")))
+        .isEqualTo("6\n");
   }
 
   @Test
   void theJarForSparkSubmitHasNoClassOfSparks() throws Exception {
     Set<String> own = classesIn(release.submitJar());
-    assertThat(own).contains("dev/outfall/cli/Main.class").doesNotContain("org/apache/spark/sql/SparkSession.class");
+    assertThat(own)
+        .contains("dev/outfall/cli/Main.class")
+        .doesNotContain("org/apache/spark/sql/SparkSession.class");
     try (Stream<Path> jars = Files.list(release.sparkJars())) {
       for (Path jar : jars.toList()) {
-        assertThat(classesIn(jar).stream().filter(own::contains).limit(3)).as("classes that %s has too", jar.getFileName()).isEmpty();
+        assertThat(classesIn(jar).stream().filter(own::contains).limit(3))
+            .as("classes that %s has too", jar.getFileName())
+            .isEmpty();
       }
     }
   }
@@ -53,7 +70,10 @@ class ArchiveTest {
   private static Set<String> classesIn(Path jar) throws IOException {
     try (ZipFile zip = new ZipFile(jar.toFile())) {
       // Spark's build puts this empty class into each jar, and so does Delta's.
-      return zip.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class") && !name.endsWith("UnusedStubClass.class")).collect(Collectors.toSet());
+      return zip.stream()
+          .map(ZipEntry::getName)
+          .filter(name -> name.endsWith(".class") && !name.endsWith("UnusedStubClass.class"))
+          .collect(Collectors.toSet());
     }
   }
 }

@@ -1,22 +1,24 @@
 package dev.outfall.distribution;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.outfall.testkit.server.PostgresServer;
 import dev.outfall.testkit.server.PythonReaders;
 import dev.outfall.testkit.server.S3Server;
 import dev.outfall.testkit.server.SparkCluster;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Runs the release on a standalone cluster, with its storage, input and Delta table on S3. */
 class ClusterTest {
   private static final int ROWS = 120_000;
@@ -45,7 +47,8 @@ class ClusterTest {
     String bucket = s3.newFolder();
     PostgresServer.Database database = PostgresServer.shared().newDatabase();
     // Each task's transaction waits at one of its rows, until the table "go" has a row.
-    database.psql("""
+    database.psql(
+        """
         CREATE TABLE events (id bigint, token text);
         CREATE TABLE go (now int);
         CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -53,49 +56,104 @@ class ClusterTest {
         CREATE TRIGGER hold BEFORE INSERT ON events FOR EACH ROW WHEN (NEW.id % 10000 = 5000) EXECUTE FUNCTION hold()
         """);
     for (int file = 0; file < 2; file++) {
-      s3.upload(bucket + "/in/" + file + ".csv", "id,padding\n" + IntStream.range(file * ROWS / 2, (file + 1) * ROWS / 2)
-          .mapToObj(id -> id + "," + "x".repeat(80) + "\n").collect(Collectors.joining()));
+      s3.upload(
+          bucket + "/in/" + file + ".csv",
+          "id,padding\n"
+              + IntStream.range(file * ROWS / 2, (file + 1) * ROWS / 2)
+                  .mapToObj(id -> id + "," + "x".repeat(80) + "\n")
+                  .collect(Collectors.joining()));
     }
-    Path pipeline = Files.writeString(Files.createDirectory(folder.resolve("killed")).resolve("pipeline.sql"), s3.statements() + """
-        SET spark.executor.extraJavaOptions = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
-        CREATE SOURCE input (id BIGINT, padding STRING) WITH (connector = 'file', path = '%1$s/in', format = 'csv');
-        CREATE VIEW stamped AS SELECT id, uuid() AS token FROM input;
-        CREATE SINK events FROM stamped WITH (connector = 'jdbc', url = '%2$s');
-        CREATE SINK lake FROM stamped WITH (connector = 'delta', path = '%1$s/lake');
-        """.formatted(bucket, database.url()));
+    Path pipeline =
+        Files.writeString(
+            Files.createDirectory(folder.resolve("killed")).resolve("pipeline.sql"),
+            s3.statements()
+                + """
+                SET spark.executor.extraJavaOptions = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+                CREATE SOURCE input (id BIGINT, padding STRING) WITH (connector = 'file', path = '%1$s/in', format = 'csv');
+                CREATE VIEW stamped AS SELECT id, uuid() AS token FROM input;
+                CREATE SINK events FROM stamped WITH (connector = 'jdbc', url = '%2$s');
+                CREATE SINK lake FROM stamped WITH (connector = 'delta', path = '%1$s/lake');
+                """
+                    .formatted(bucket, database.url()));
     String storage = bucket + "/storage";
 
-    try (Release.Started run = release.outfall(cluster.environment(), "run", pipeline, "--master", cluster.url(), "--storage", storage)) {
-      await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(300)).until(() -> !run.process().isAlive()
-          || database.psql("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'").equals(List.of("2")));
-      assertThat(run.process().isAlive()).as("the run is in mid-batch, after:%n%s", Files.readString(run.output())).isTrue();
+    try (Release.Started run =
+        release.outfall(
+            cluster.environment(),
+            "run",
+            pipeline,
+            "--master",
+            cluster.url(),
+            "--storage",
+            storage)) {
+      await()
+          .atMost(Duration.ofMinutes(3))
+          .pollInterval(Duration.ofMillis(300))
+          .until(
+              () ->
+                  !run.process().isAlive()
+                      || database
+                          .psql(
+                              "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+                          .equals(List.of("2")));
+      assertThat(run.process().isAlive())
+          .as("the run is in mid-batch, after:%n%s", Files.readString(run.output()))
+          .isTrue();
       cluster.killWorker(0);
       database.psql("INSERT INTO go VALUES (1)");
       assertThat(run.exits(0)).doesNotContain(s3.secret());
     }
 
-    assertThat(Files.readString(pipeline.resolveSibling(".outfall/logs/outfall.log"))).contains("ExecutorLostFailure").doesNotContain(s3.secret());
-    assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events")).containsExactly(ROWS + "|" + ROWS);
-    assertThat(PythonReaders.delta(s3.download(bucket + "/lake", folder), "SELECT count(*) AS n, count(DISTINCT id) AS ids FROM t"))
+    assertThat(Files.readString(pipeline.resolveSibling(".outfall/logs/outfall.log")))
+        .contains("ExecutorLostFailure")
+        .doesNotContain(s3.secret());
+    assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events"))
+        .containsExactly(ROWS + "|" + ROWS);
+    assertThat(
+            PythonReaders.delta(
+                s3.download(bucket + "/lake", folder),
+                "SELECT count(*) AS n, count(DISTINCT id) AS ids FROM t"))
         .containsExactly(Map.of("n", (long) ROWS, "ids", (long) ROWS));
 
     s3.upload(bucket + "/in/2.csv", "id,padding\n-1,\n");
-    release.sparkSubmit(cluster.environment(), "--master", cluster.url(), release.submitJar(), "run", pipeline, "--storage", storage).exits(0);
+    release
+        .sparkSubmit(
+            cluster.environment(),
+            "--master",
+            cluster.url(),
+            release.submitJar(),
+            "run",
+            pipeline,
+            "--storage",
+            storage)
+        .exits(0);
 
-    assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events")).containsExactly((ROWS + 1) + "|" + (ROWS + 1));
-    assertThat(PythonReaders.delta(s3.download(bucket + "/lake", folder), "SELECT count(*) AS n FROM t")).containsExactly(Map.of("n", ROWS + 1L));
+    assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events"))
+        .containsExactly((ROWS + 1) + "|" + (ROWS + 1));
+    assertThat(
+            PythonReaders.delta(
+                s3.download(bucket + "/lake", folder), "SELECT count(*) AS n FROM t"))
+        .containsExactly(Map.of("n", ROWS + 1L));
   }
 
   @Test
   void refusesLocalStorageAndAMasterThatIsGone() throws Exception {
     Path quickstart = release.home().resolve("examples/quickstart");
 
-    assertThat(release.outfall(cluster.environment(), "run", quickstart, "--master", cluster.url()).exits(1))
+    assertThat(
+            release
+                .outfall(cluster.environment(), "run", quickstart, "--master", cluster.url())
+                .exits(1))
         .contains("is on a local disk, and a cluster needs shared storage", "cluster.shared_disk");
     assertThat(quickstart.resolve(".outfall")).doesNotExist();
 
-    SparkCluster gone = new SparkCluster(release.sparkJars(), Files.createDirectory(folder.resolve("gone")));
+    SparkCluster gone =
+        new SparkCluster(release.sparkJars(), Files.createDirectory(folder.resolve("gone")));
     gone.close();
-    assertThat(release.outfall(cluster.environment(), "validate", quickstart, "--master", gone.url()).exits(3)).contains("does not answer");
+    assertThat(
+            release
+                .outfall(cluster.environment(), "validate", quickstart, "--master", gone.url())
+                .exits(3))
+        .contains("does not answer");
   }
 }

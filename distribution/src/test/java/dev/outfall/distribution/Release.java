@@ -1,14 +1,16 @@
 package dev.outfall.distribution;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.outfall.testkit.server.Programs;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.outfall.testkit.server.Programs;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+
 /** The release archive, unpacked. */
 record Release(Path home) {
   private static final String JAVA_HOME = System.getProperty("java.home");
@@ -17,40 +19,67 @@ record Release(Path home) {
   record Started(Process process, Path output) implements AutoCloseable {
     String exits(int status) throws Exception {
       boolean ended = process.waitFor(4, TimeUnit.MINUTES);
-      assertThat(ended ? process.exitValue() : -1).as("exit status, after:%n%s", Files.readString(output)).isEqualTo(status);
+      assertThat(ended ? process.exitValue() : -1)
+          .as("exit status, after:%n%s", Files.readString(output))
+          .isEqualTo(status);
       return Files.readString(output);
     }
 
-    @Override public void close() { process.destroyForcibly(); }
+    @Override
+    public void close() {
+      process.destroyForcibly();
+    }
   }
 
   static Release unpackIn(Path folder) throws Exception {
     try (Stream<Path> built = Files.list(Path.of("target"))) {
-      Path archive = built.filter(file -> file.toString().endsWith(".tar.gz")).findFirst().orElseThrow();
-      Programs.run(List.of("tar", "-xzf", archive.toAbsolutePath().toString(), "-C", folder.toString()));
+      Path archive =
+          built.filter(file -> file.toString().endsWith(".tar.gz")).findFirst().orElseThrow();
+      Programs.run(
+          List.of("tar", "-xzf", archive.toAbsolutePath().toString(), "-C", folder.toString()));
       return new Release(folder.resolve(archive.getFileName().toString().replace(".tar.gz", "")));
     }
   }
 
-  Path sparkJars() { return home.resolve("lib/spark"); }
+  Path sparkJars() {
+    return home.resolve("lib/spark");
+  }
 
-  Path submitJar() { return home.resolve("lib/outfall-spark-submit.jar"); }
+  Path submitJar() {
+    return home.resolve("lib/outfall-spark-submit.jar");
+  }
 
   Started outfall(Map<String, String> environment, Object... arguments) throws IOException {
-    return start(environment, Stream.concat(Stream.of(home.resolve("bin/outfall")), Stream.of(arguments)));
+    return start(
+        environment, Stream.concat(Stream.of(home.resolve("bin/outfall")), Stream.of(arguments)));
   }
 
   /** Does what Spark's script of that name does. */
   Started sparkSubmit(Map<String, String> environment, Object... arguments) throws IOException {
-    return start(environment, Stream.concat(Stream.of(JAVA_HOME + "/bin/java", "@" + home.resolve("lib/jvm.options"), "-XX:TieredStopAtLevel=1", "-cp",
-        sparkJars() + "/*", "org.apache.spark.deploy.SparkSubmit"), Stream.of(arguments)));
+    return start(
+        environment,
+        Stream.concat(
+            Stream.of(
+                JAVA_HOME + "/bin/java",
+                "@" + home.resolve("lib/jvm.options"),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                sparkJars() + "/*",
+                "org.apache.spark.deploy.SparkSubmit"),
+            Stream.of(arguments)));
   }
 
-  private Started start(Map<String, String> environment, Stream<Object> command) throws IOException {
+  private Started start(Map<String, String> environment, Stream<Object> command)
+      throws IOException {
     Path output = Files.createTempFile(home.getParent(), "command", ".out");
-    ProcessBuilder builder = new ProcessBuilder(command.map(Object::toString).toList()).directory(home.getParent().toFile())
-        .redirectErrorStream(true).redirectOutput(output.toFile());
-    builder.environment().putAll(Map.of("JAVA_HOME", JAVA_HOME, "OUTFALL_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
+    ProcessBuilder builder =
+        new ProcessBuilder(command.map(Object::toString).toList())
+            .directory(home.getParent().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile());
+    builder
+        .environment()
+        .putAll(Map.of("JAVA_HOME", JAVA_HOME, "OUTFALL_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
     builder.environment().putAll(environment);
     return new Started(builder.start(), output);
   }

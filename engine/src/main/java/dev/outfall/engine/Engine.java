@@ -1,8 +1,5 @@
 package dev.outfall.engine;
 
-import java.io.Closeable;
-import dev.outfall.engine.spark.EmbeddedSpark;
-import dev.outfall.engine.storage.Locations;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.Pipeline;
@@ -15,12 +12,15 @@ import dev.outfall.engine.plan.Planner;
 import dev.outfall.engine.plan.Renaming;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.status.Status;
+import dev.outfall.engine.storage.Locations;
 import dev.outfall.engine.storage.Storage;
 import dev.outfall.engine.verify.Inspector;
 import dev.outfall.engine.verify.Verdict;
 import dev.outfall.engine.verify.Verifier;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,9 @@ public final class Engine {
     this.locations = Locations.of(pipeline.folder(), sparkSettings);
   }
 
-  public Declarations declarations() { return declarations; }
+  public Declarations declarations() {
+    return declarations;
+  }
 
   public Secrets secrets() {
     return declarations.secrets();
@@ -116,7 +118,9 @@ public final class Engine {
     return Workspace.open(
         declarations,
         renaming.storage().without(forgotten),
-        locations, settings.startSpark(), sparkSettings,
+        locations,
+        settings.startSpark(),
+        sparkSettings,
         settings.variables(),
         settings.console());
   }
@@ -137,9 +141,12 @@ public final class Engine {
   /** Takes the storage for one run. */
   Closeable lock(Board board) throws IOException, InterruptedException {
     // Before Spark starts, and before anything is written.
-    declarations.checkReachable("the storage ", storage().root(), EmbeddedSpark.isLocal(sparkSettings));
+    declarations.checkReachable(
+        "the storage ", storage().root(), EmbeddedSpark.isLocal(sparkSettings));
     return storage().lock(declarations.lease(), board::warn);
   }
 
-  Board newBoard() { return new Board(secrets()::hide, settings.warnings()); }
+  Board newBoard() {
+    return new Board(secrets()::hide, settings.warnings());
+  }
 }

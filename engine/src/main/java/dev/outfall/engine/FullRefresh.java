@@ -10,6 +10,4 @@ import java.util.Optional;
  * @param names none for everything
  * @param earlierRows what becomes of the rows that appending sinks have delivered
  */
-public record FullRefresh(List<String> names, Optional<EarlierRows> earlierRows) {
-  
-}
+public record FullRefresh(List<String> names, Optional<EarlierRows> earlierRows) {}

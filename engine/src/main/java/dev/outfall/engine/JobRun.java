@@ -1,31 +1,36 @@
 package dev.outfall.engine;
 
-import dev.outfall.engine.status.Board;
-import java.io.Closeable;
-import dev.outfall.engine.delivery.Courier;
-import org.apache.spark.sql.Dataset;
-import dev.outfall.engine.fault.Doorbell;
-import dev.outfall.engine.storage.Drafts;
-import dev.outfall.engine.fault.Failure;
-import java.io.IOException;
-import dev.outfall.engine.plan.JobPlanner;
-import dev.outfall.engine.flow.JobSealing;
-import java.util.List;
-import java.util.Optional;
-import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.api.sink.OutputMode;
-import java.util.regex.Pattern;
+import dev.outfall.engine.delivery.Courier;
+import dev.outfall.engine.fault.Doorbell;
+import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.flow.JobSealing;
+import dev.outfall.engine.flow.Station;
+import dev.outfall.engine.outbox.Outbox;
+import dev.outfall.engine.plan.JobPlanner;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.PlannedFlow;
 import dev.outfall.engine.plan.PlannedSink;
-import org.apache.spark.sql.Row;
-import dev.outfall.engine.flow.Station;
-import dev.outfall.engine.fault.StepObserver;
-import org.apache.spark.sql.types.StructType;
 import dev.outfall.engine.plan.Workspace;
-/** Seals and delivers the batches of a caller's streaming query, on that query's thread. The storage is inside its checkpoint. */
+import dev.outfall.engine.status.Board;
+import dev.outfall.engine.storage.Drafts;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Seals and delivers the batches of a caller's streaming query, on that query's thread. The storage
+ * is inside its checkpoint.
+ */
 public final class JobRun implements Closeable {
-  private static final Pattern FOR_PIPELINES = Pattern.compile("--full-refresh|--on-change|--storage");
+  private static final Pattern FOR_PIPELINES =
+      Pattern.compile("--full-refresh|--on-change|--storage");
 
   private final Closeable lock;
   private final RunContext run;
@@ -49,7 +54,8 @@ public final class JobRun implements Closeable {
   }
 
   /** Takes the storage, and plans the sink for the query's columns. */
-  public static JobRun open(Engine engine, StructType columns, OutputMode outputMode) throws IOException, InterruptedException {
+  public static JobRun open(Engine engine, StructType columns, OutputMode outputMode)
+      throws IOException, InterruptedException {
     Board board = engine.newBoard();
     Closeable lock = engine.lock(board);
     try {
@@ -57,7 +63,16 @@ public final class JobRun implements Closeable {
       Drafts.remove(workspace.storage());
       Plan plan = JobPlanner.plan(workspace, columns, outputMode);
       workspace.checkSharedDisk();
-      return new JobRun(lock, RunContext.of(plan, workspace, board, StepObserver.NONE, Optional.of(workspace.declarations().patience()), List.of(), Optional.empty()));
+      return new JobRun(
+          lock,
+          RunContext.of(
+              plan,
+              workspace,
+              board,
+              StepObserver.NONE,
+              Optional.of(workspace.declarations().patience()),
+              List.of(),
+              Optional.empty()));
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
@@ -77,12 +92,18 @@ public final class JobRun implements Closeable {
   }
 
   private static Failure forJobs(Failure failure) {
-    return failure.hint() == null || !FOR_PIPELINES.matcher(failure.hint()).find() ? failure
-        : new Failure(failure.kind(), failure.message(),
-            "restore the latest checkpoint and destination; to start again, give the job a new checkpointLocation and a new pipeline.name", failure.trace());
+    return failure.hint() == null || !FOR_PIPELINES.matcher(failure.hint()).find()
+        ? failure
+        : new Failure(
+            failure.kind(),
+            failure.message(),
+            "restore the latest checkpoint and destination; to start again, give the job a new"
+                + " checkpointLocation and a new pipeline.name",
+            failure.trace());
   }
 
-  @Override public void close() throws IOException {
+  @Override
+  public void close() throws IOException {
     try (lock) {
       courier.close();
       run.board().beat(run.storage(), false);

@@ -1,8 +1,8 @@
 package dev.outfall.engine;
 
-import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
+import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.ReadBack;
@@ -92,8 +92,7 @@ record RefreshScope(Engine engine, FullRefresh request) {
     }
   }
 
-  private Map<String, EarlierRows> choices(
-      Plan plan, Set<String> owners, Reset unfinished) {
+  private Map<String, EarlierRows> choices(Plan plan, Set<String> owners, Reset unfinished) {
     Map<String, EarlierRows> choices = new TreeMap<>();
     List<String> undecided = new ArrayList<>();
     for (PlannedSink planned : plan.sinks()) {

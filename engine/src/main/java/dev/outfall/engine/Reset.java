@@ -91,8 +91,7 @@ record Reset(List<String> owners, Map<String, EarlierRows> choices) {
       for (FlowFolder flow : flows) {
         sink.fence(flow.id(pipeline));
       }
-      if (choices.get(name) == EarlierRows.CLEAR
-          && sink instanceof Clearable destination) {
+      if (choices.get(name) == EarlierRows.CLEAR && sink instanceof Clearable destination) {
         destination.clear();
       }
       for (FlowFolder flow : flows) {

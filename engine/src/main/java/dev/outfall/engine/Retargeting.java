@@ -1,9 +1,9 @@
 package dev.outfall.engine;
 
-import dev.outfall.api.run.EarlierRows;
-import dev.outfall.api.run.TargetChange;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;

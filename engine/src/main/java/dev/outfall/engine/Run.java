@@ -1,8 +1,8 @@
 package dev.outfall.engine;
 
-import dev.outfall.api.run.TargetChange;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.engine.delivery.Renames;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.StepObserver;
@@ -32,7 +32,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructField;
@@ -185,8 +184,7 @@ public final class Run {
             .filter(unused -> extent != Extent.CONTINUOUS);
     Declarations declared = workspace.declarations();
     Function<Optional<Duration>, RunContext> context =
-        limit ->
-            RunContext.of(plan, workspace, board, observer, limit, former, redrive);
+        limit -> RunContext.of(plan, workspace, board, observer, limit, former, redrive);
     Baseline baseline = Baseline.of(plan);
     if (extent != Extent.PENDING && baseline.isDue()) {
       new Crew(baseline.views(), context.apply(Optional.of(declared.patience())), () -> stopping)

@@ -1,11 +1,11 @@
 package dev.outfall.engine;
 
-import dev.outfall.engine.plan.Declarations;
-import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.letters.Redrive;
+import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.Secrets;
+import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Storage;
@@ -37,10 +37,28 @@ public record RunContext(
     Duration tableRetention,
     List<FlowFolder> formerFlows,
     Optional<Redrive> redrive) {
-  static RunContext of(Plan plan, Workspace workspace, Board board, StepObserver observer, Optional<Duration> patience, List<FlowFolder> formerFlows, Optional<Redrive> redrive) {
+  static RunContext of(
+      Plan plan,
+      Workspace workspace,
+      Board board,
+      StepObserver observer,
+      Optional<Duration> patience,
+      List<FlowFolder> formerFlows,
+      Optional<Redrive> redrive) {
     Declarations declared = workspace.declarations();
-    return new RunContext(plan, workspace.spark(), workspace.storage(), board, declared.secrets(), new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
-        observer, patience, declared.retention(), declared.tableRetention(), formerFlows, redrive);
+    return new RunContext(
+        plan,
+        workspace.spark(),
+        workspace.storage(),
+        board,
+        declared.secrets(),
+        new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
+        observer,
+        patience,
+        declared.retention(),
+        declared.tableRetention(),
+        formerFlows,
+        redrive);
   }
 
   /** Returns the name under which destinations keep receipts. */

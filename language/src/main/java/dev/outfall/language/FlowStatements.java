@@ -1,9 +1,8 @@
 package dev.outfall.language;
 
-import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
-import dev.outfall.api.Identifiers;
 import dev.outfall.api.model.FlowDefinition;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.Text;
 import dev.outfall.language.grammar.StatementsParser.AutoCdcContext;
 import dev.outfall.language.grammar.StatementsParser.ChoiceContext;
@@ -62,7 +61,9 @@ record FlowStatements(SqlFile file, Consumer<Diagnostic> problems) {
     return new FlowDefinition(
         name,
         file.unquoted(cdc.name()),
-        cdc.relation() == null ? Query.sql(file.verbatim(cdc.group())) : selectAll(cdc.relation(), true),
+        cdc.relation() == null
+            ? Query.sql(file.verbatim(cdc.group()))
+            : selectAll(cdc.relation(), true),
         new FlowDefinition.AutoCdc(
             new Clauses(file).names(cdc.names().name()),
             cdc.IGNORE() != null,

@@ -1,6 +1,5 @@
 package dev.outfall.language;
 
-import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
@@ -8,6 +7,7 @@ import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.Expectation;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.Setting;
 import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.SourceDefinition;
@@ -107,11 +107,12 @@ final class ModelBuilder {
     views.add(
         new ViewDefinition(
             file.unquoted(view.viewHead().name()),
-            Query.sql(columns.isEmpty()
-                ? query
-                : new Text(
-                    "SELECT * FROM (" + query.value() + "\n) AS renamed(" + columns + ")",
-                    query.place()))));
+            Query.sql(
+                columns.isEmpty()
+                    ? query
+                    : new Text(
+                        "SELECT * FROM (" + query.value() + "\n) AS renamed(" + columns + ")",
+                        query.place()))));
   }
 
   private void addSource(SqlFile file, SourceContext source) {

@@ -1,7 +1,8 @@
 package dev.outfall.language;
 
-import java.nio.file.Path;
 import dev.outfall.api.model.Pipeline;
+import java.nio.file.Path;
+
 /** The SQL front end. */
 public final class SqlPipeline {
   private SqlPipeline() {}

@@ -1,11 +1,10 @@
 package dev.outfall.language;
 
-import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.Expectation;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.TableDefinition;
-import dev.outfall.api.model.Text;
 import dev.outfall.language.grammar.StatementsLexer;
 import dev.outfall.language.grammar.StatementsParser.ClauseContext;
 import dev.outfall.language.grammar.StatementsParser.TableElementContext;

@@ -1,14 +1,13 @@
 package dev.outfall.testkit;
 
-import dev.outfall.api.run.EarlierRows;
 import static dev.outfall.testkit.SinkTrial.ROWS;
 import static dev.outfall.testkit.SinkTrial.SINK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Terms;
-import dev.outfall.engine.FullRefresh;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
 import dev.outfall.engine.verify.Verdict;

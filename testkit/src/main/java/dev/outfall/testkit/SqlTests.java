@@ -1,11 +1,10 @@
 package dev.outfall.testkit;
 
-import dev.outfall.api.run.EarlierRows;
-import dev.outfall.api.run.TargetChange;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.Diagnostic;
-import dev.outfall.engine.FullRefresh;
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.TargetChange;
 import dev.outfall.engine.Run;
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.status.RefreshWay;

@@ -1,12 +1,12 @@
 package dev.outfall.testkit;
 
-import dev.outfall.api.run.EarlierRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.OutfallException;
 import dev.outfall.api.connector.Connector;
+import dev.outfall.api.run.EarlierRows;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.source.SourceConnector;
 import dev.outfall.engine.Engine;
@@ -98,7 +98,9 @@ public final class TestPipeline {
     return this;
   }
 
-  public TestPipeline storage(Path elsewhere) { return storage(elsewhere.toAbsolutePath().toString()); }
+  public TestPipeline storage(Path elsewhere) {
+    return storage(elsewhere.toAbsolutePath().toString());
+  }
 
   /** Takes an absolute path, or an address on S3. */
   public TestPipeline storage(String elsewhere) {
@@ -106,7 +108,8 @@ public final class TestPipeline {
     return this;
   }
 
-  public Path storage() { return Path.of(storage);
+  public Path storage() {
+    return Path.of(storage);
   }
 
   public Path folder() {
@@ -142,7 +145,8 @@ public final class TestPipeline {
         sql.contains("run.give_up_after") ? sql : sql + "\n;SET run.give_up_after = '3 seconds'";
     return new Engine(
         SqlPipeline.parse(folder, "pipeline.sql", text),
-        new EngineSettings(storage,
+        new EngineSettings(
+            storage,
             Map.copyOf(variables),
             Map.of(),
             Map.of(),
@@ -180,8 +184,7 @@ public final class TestPipeline {
     return refresh(StepObserver.NONE, earlierRows, names);
   }
 
-  public Outcome refresh(
-      StepObserver fault, @Nullable EarlierRows earlierRows, String... names) {
+  public Outcome refresh(StepObserver fault, @Nullable EarlierRows earlierRows, String... names) {
     Engine engine = engine();
     return execute(
         engine,

@@ -1,10 +1,11 @@
 package dev.outfall.api.build;
 
 import dev.outfall.api.model.FlowDefinition;
-import java.util.List;
-import java.util.Optional;
 import dev.outfall.api.model.Query;
 import dev.outfall.api.model.Text;
+import java.util.List;
+import java.util.Optional;
+
 /** Declares an AUTO CDC flow, which needs {@link #keys} and {@link #sequenceBy}. */
 public final class AutoCdcBuilder {
   private final Text name;
@@ -72,10 +73,20 @@ public final class AutoCdcBuilder {
     return this;
   }
 
-  Text name() { return name; }
+  Text name() {
+    return name;
+  }
 
   Optional<FlowDefinition> definition() {
-    return sequence.filter(unused -> !keys.isEmpty()).map(order ->
-        new FlowDefinition(name, target, changes, new FlowDefinition.AutoCdc(keys, ignoresNulls, deleteWhen, order, columns, history)));
+    return sequence
+        .filter(unused -> !keys.isEmpty())
+        .map(
+            order ->
+                new FlowDefinition(
+                    name,
+                    target,
+                    changes,
+                    new FlowDefinition.AutoCdc(
+                        keys, ignoresNulls, deleteWhen, order, columns, history)));
   }
 }

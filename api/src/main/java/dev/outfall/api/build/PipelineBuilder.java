@@ -1,28 +1,29 @@
 package dev.outfall.api.build;
 
-import java.util.ArrayList;
-import dev.outfall.api.sink.BatchFunction;
-import dev.outfall.api.connector.Connector;
-import org.apache.spark.sql.Dataset;
-import dev.outfall.api.model.DatasetQuery;
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.connector.Connector;
+import dev.outfall.api.model.DatasetQuery;
 import dev.outfall.api.model.FlowDefinition;
-import java.util.HashMap;
+import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.Query;
+import dev.outfall.api.model.Setting;
+import dev.outfall.api.model.Text;
+import dev.outfall.api.model.ViewDefinition;
 import dev.outfall.api.run.Launch;
 import dev.outfall.api.run.Launcher;
+import dev.outfall.api.run.PipelineRunner;
+import dev.outfall.api.sink.BatchFunction;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.outfall.api.model.Pipeline;
-import dev.outfall.api.run.PipelineRunner;
-import dev.outfall.api.model.Query;
-import org.apache.spark.sql.Row;
-import dev.outfall.api.model.Setting;
-import org.apache.spark.sql.SparkSession;
 import java.util.function.Supplier;
-import dev.outfall.api.model.Text;
-import dev.outfall.api.model.ViewDefinition;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
 /** Collects a pipeline's declarations, which may come in any order. It is for one thread. */
 public final class PipelineBuilder {
   private static final String CONNECTOR = "connector";
@@ -44,7 +45,9 @@ public final class PipelineBuilder {
   private Optional<SparkSession> spark = Optional.empty();
 
   /** See {@link Outfall#pipeline}. */
-  public PipelineBuilder(Path folder) { this.folder = folder.toAbsolutePath().normalize(); }
+  public PipelineBuilder(Path folder) {
+    this.folder = folder.toAbsolutePath().normalize();
+  }
 
   /** Adds a setting of the pipeline or of Spark, as {@code SET} does. */
   public PipelineBuilder set(String name, Object value) {
@@ -52,7 +55,9 @@ public final class PipelineBuilder {
     return this;
   }
 
-  /** Gives a value to {@code ${NAME}} in options and {@code :NAME} in SQL, as {@code --set} does. */
+  /**
+   * Gives a value to {@code ${NAME}} in options and {@code :NAME} in SQL, as {@code --set} does.
+   */
   public PipelineBuilder variable(String name, String value) {
     variables.put(name, value);
     return this;
@@ -83,13 +88,21 @@ public final class PipelineBuilder {
   }
 
   /** Names a query, and stores nothing. */
-  public PipelineBuilder createView(String name, String sql) { return addView(name, CallSite.sql(sql)); }
+  public PipelineBuilder createView(String name, String sql) {
+    return addView(name, CallSite.sql(sql));
+  }
 
-  public PipelineBuilder createView(String name, DatasetQuery query) { return addView(name, CallSite.code(query)); }
+  public PipelineBuilder createView(String name, DatasetQuery query) {
+    return addView(name, CallSite.code(query));
+  }
 
-  public TableBuilder createStreamingTable(String name) { return add(new TableBuilder(name, false)); }
+  public TableBuilder createStreamingTable(String name) {
+    return add(new TableBuilder(name, false));
+  }
 
-  public TableBuilder createMaterializedView(String name) { return add(new TableBuilder(name, true)); }
+  public TableBuilder createMaterializedView(String name) {
+    return add(new TableBuilder(name, true));
+  }
 
   public SinkBuilder createSink(String name, String connector) {
     return add(new SinkBuilder(name, Optional.empty()).option(CONNECTOR, connector));
@@ -145,17 +158,34 @@ public final class PipelineBuilder {
         unreadable.add(table.name);
       }
     }
-    changeFlows.stream().filter(flow -> flow.definition().isEmpty()).forEach(flow -> problems.add(
-        new Diagnostic(flow.name().place(), "flow '" + flow.name() + "' needs its keys and its sequence", "call keys(...) and sequenceBy(...)")));
-    return new Pipeline(folder, List.copyOf(settings), sources.stream().map(SourceBuilder::definition).toList(), List.copyOf(views),
-        tables.stream().filter(table -> table.problem().isEmpty()).map(TableBuilder::definition).toList(),
-        sinks.stream().map(SinkBuilder::definition).toList(), flows.stream().flatMap(flow -> flow.get().stream()).toList(),
-        List.copyOf(unreadable), List.copyOf(problems));
+    changeFlows.stream()
+        .filter(flow -> flow.definition().isEmpty())
+        .forEach(
+            flow ->
+                problems.add(
+                    new Diagnostic(
+                        flow.name().place(),
+                        "flow '" + flow.name() + "' needs its keys and its sequence",
+                        "call keys(...) and sequenceBy(...)")));
+    return new Pipeline(
+        folder,
+        List.copyOf(settings),
+        sources.stream().map(SourceBuilder::definition).toList(),
+        List.copyOf(views),
+        tables.stream()
+            .filter(table -> table.problem().isEmpty())
+            .map(TableBuilder::definition)
+            .toList(),
+        sinks.stream().map(SinkBuilder::definition).toList(),
+        flows.stream().flatMap(flow -> flow.get().stream()).toList(),
+        List.copyOf(unreadable),
+        List.copyOf(problems));
   }
 
   /** Returns the pipeline as it has been declared so far. Nothing starts yet. */
   public PipelineRunner build() {
-    return Launcher.find().open(model(), new Launch(storage, Map.copyOf(variables), spark, List.copyOf(connectors)));
+    return Launcher.find()
+        .open(model(), new Launch(storage, Map.copyOf(variables), spark, List.copyOf(connectors)));
   }
 
   private PipelineBuilder addView(String name, Query query) {
@@ -163,8 +193,10 @@ public final class PipelineBuilder {
     return this;
   }
 
-  private PipelineBuilder addFlow(String name, String target, Query query, FlowDefinition.Form form) {
-    FlowDefinition flow = new FlowDefinition(CallSite.text(name), CallSite.text(target), query, form);
+  private PipelineBuilder addFlow(
+      String name, String target, Query query, FlowDefinition.Form form) {
+    FlowDefinition flow =
+        new FlowDefinition(CallSite.text(name), CallSite.text(target), query, form);
     flows.add(() -> Optional.of(flow));
     return this;
   }

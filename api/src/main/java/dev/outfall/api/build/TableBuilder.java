@@ -1,16 +1,17 @@
 package dev.outfall.api.build;
 
-import java.util.ArrayList;
-import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.model.ColumnDefinition;
 import dev.outfall.api.model.FlowDefinition;
-import java.util.List;
-import java.util.Optional;
 import dev.outfall.api.model.Query;
 import dev.outfall.api.model.Setting;
-import org.apache.spark.sql.types.StructType;
 import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+
 /** Declares a streaming table or a materialized view. */
 public final class TableBuilder extends TargetBuilder<TableBuilder> {
   private final boolean isView;
@@ -26,10 +27,15 @@ public final class TableBuilder extends TargetBuilder<TableBuilder> {
     this.isView = isView;
   }
 
-  @Override TableBuilder self() { return this; }
+  @Override
+  TableBuilder self() {
+    return this;
+  }
 
   /** Declares some or all of its columns, such as {@code id BIGINT NOT NULL, shop STRING}. */
-  public TableBuilder columns(String declarations) { return columns(StructType.fromDDL(declarations)); }
+  public TableBuilder columns(String declarations) {
+    return columns(StructType.fromDDL(declarations));
+  }
 
   public TableBuilder columns(StructType declared) {
     columns.addAll(CallSite.columns(declared));
@@ -57,23 +63,35 @@ public final class TableBuilder extends TargetBuilder<TableBuilder> {
     return this;
   }
 
-  @Override TableBuilder as(Query own) {
+  @Override
+  TableBuilder as(Query own) {
     query = Optional.of(own);
     return this;
   }
 
   Optional<Diagnostic> problem() {
     return isView && query.isEmpty()
-        ? Optional.of(new Diagnostic(name.place(), "view '" + name + "' has no query", "call as(...)"))
+        ? Optional.of(
+            new Diagnostic(name.place(), "view '" + name + "' has no query", "call as(...)"))
         : Optional.empty();
   }
 
   Optional<FlowDefinition> ownFlow() {
-    return query.filter(unused -> !isView).map(own -> new FlowDefinition(name, name, own, new FlowDefinition.Insert()));
+    return query
+        .filter(unused -> !isView)
+        .map(own -> new FlowDefinition(name, name, own, new FlowDefinition.Insert()));
   }
 
   TableDefinition definition() {
-    return new TableDefinition(name, query.filter(unused -> isView), List.copyOf(columns), List.copyOf(expectations), partitionBy,
-        clusterBy, comment, List.copyOf(properties), List.copyOf(options));
+    return new TableDefinition(
+        name,
+        query.filter(unused -> isView),
+        List.copyOf(columns),
+        List.copyOf(expectations),
+        partitionBy,
+        clusterBy,
+        comment,
+        List.copyOf(properties),
+        List.copyOf(options));
   }
 }

@@ -1,4 +1,7 @@
-/** Declares a pipeline in Java. Mistakes are reported together when it is validated or run, each with its line. */
+/**
+ * Declares a pipeline in Java. Mistakes are reported together when it is validated or run, each
+ * with its line.
+ */
 @NullMarked
 package dev.outfall.api.build;
 

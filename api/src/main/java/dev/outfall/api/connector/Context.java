@@ -1,9 +1,9 @@
 package dev.outfall.api.connector;
 
-import java.nio.file.Path;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;

@@ -27,7 +27,9 @@ public interface Location extends Serializable {
   URI uri();
 
   /** Tells a disk from an object store, where a folder exists only while it holds something. */
-  default boolean isLocal() { return "file".equals(uri().getScheme()); }
+  default boolean isLocal() {
+    return "file".equals(uri().getScheme());
+  }
 
   /**
    * Returns the path as a user would write it: from the pipeline's folder where it can be, so that
@@ -52,8 +54,9 @@ public interface Location extends Serializable {
   OutputStream create() throws IOException;
 
   /**
-   * Moves this file or folder, replacing a file. A file appears in one step. An object store moves a folder file by file,
-   * and can keep the old name beside the new after a crash: moving again finishes the work.
+   * Moves this file or folder, replacing a file. A file appears in one step. An object store moves
+   * a folder file by file, and can keep the old name beside the new after a crash: moving again
+   * finishes the work.
    */
   void moveTo(Location target) throws IOException;
 

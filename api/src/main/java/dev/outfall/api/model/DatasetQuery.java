@@ -3,9 +3,11 @@ package dev.outfall.api.model;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+
 /**
- * A query in Java. It is called on the driver whenever the pipeline is planned, so it must only describe rows, and never
- * collect or write them. Functions that it gives to Spark must be serializable.
+ * A query in Java. It is called on the driver whenever the pipeline is planned, so it must only
+ * describe rows, and never collect or write them. Functions that it gives to Spark must be
+ * serializable.
  */
 @FunctionalInterface
 public interface DatasetQuery {
@@ -23,8 +25,14 @@ public interface DatasetQuery {
     SparkSession spark();
   }
 
-  /** Rows that the caller has already described. Each stream that they read becomes a {@code spark} source. */
+  /**
+   * Rows that the caller has already described. Each stream that they read becomes a {@code spark}
+   * source.
+   */
   record Given(Dataset<Row> rows) implements DatasetQuery {
-    @Override public Dataset<Row> define(Inputs inputs) { return rows; }
+    @Override
+    public Dataset<Row> define(Inputs inputs) {
+      return rows;
+    }
   }
 }

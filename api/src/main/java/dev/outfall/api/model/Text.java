@@ -11,8 +11,8 @@ public record Text(String value, Place place) {
   }
 
   /**
-   * Finds a part of the value in the pipeline's text, where quotes, escapes and indentation may have been added. If the value
-   * was not written there, it gives the whole place.
+   * Finds a part of the value in the pipeline's text, where quotes, escapes and indentation may
+   * have been added. If the value was not written there, it gives the whole place.
    */
   public Place locate(int from, int to) {
     int first = -1;
@@ -28,7 +28,9 @@ public record Text(String value, Place place) {
         last = i < to ? at : last;
       }
     }
-    return first < 0 ? place.narrow(Math.max(last, place.start()) - place.start(), 0) : new Place(place.file(), place.text(), first, Math.max(first, last));
+    return first < 0
+        ? place.narrow(Math.max(last, place.start()) - place.start(), 0)
+        : new Place(place.file(), place.text(), first, Math.max(first, last));
   }
 
   @Override

@@ -48,7 +48,8 @@ public final class Option<T> {
       List<String> aliases,
       @Nullable String defaultText,
       boolean required,
-      Secrecy secrecy, Quoting quoting) {
+      Secrecy secrecy,
+      Quoting quoting) {
     this.quoting = quoting;
     this.name = name;
     this.description = description;
@@ -66,12 +67,14 @@ public final class Option<T> {
    * @param description one or two sentences for the reference docs, in Markdown
    */
   public static <T> Option<T> of(String name, ValueType<T> type, String description) {
-    return new Option<>(name, description, type, List.of(), null, false, Secrecy.NONE, (before, value) -> value);
+    return new Option<>(
+        name, description, type, List.of(), null, false, Secrecy.NONE, (before, value) -> value);
   }
 
   /** Adds the spellings that users bring from elsewhere. */
   public Option<T> alias(String... names) {
-    return new Option<>(name, description, type, List.of(names), defaultText, required, secrecy, quoting);
+    return new Option<>(
+        name, description, type, List.of(names), defaultText, required, secrecy, quoting);
   }
 
   /** Sets the default, written as a user would write it. */
@@ -87,12 +90,18 @@ public final class Option<T> {
     return new Option<>(name, description, type, aliases, defaultText, required, part, quoting);
   }
 
-  /** Marks the option as code, in which variables are quoted. One that is the whole value is the code itself. */
+  /**
+   * Marks the option as code, in which variables are quoted. One that is the whole value is the
+   * code itself.
+   */
   public Option<T> code(Quoting variables) {
-    return new Option<>(name, description, type, aliases, defaultText, required, secrecy, variables);
+    return new Option<>(
+        name, description, type, aliases, defaultText, required, secrecy, variables);
   }
 
-  public Quoting quoting() { return quoting; }
+  public Quoting quoting() {
+    return quoting;
+  }
 
   public String name() {
     return name;

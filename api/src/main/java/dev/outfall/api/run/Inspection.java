@@ -1,9 +1,13 @@
 package dev.outfall.api.run;
 
-import org.apache.spark.sql.Dataset;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-/** Looks at what a pipeline has done, also while it runs. Each method throws an {@link OutfallException} if it fails. */
+
+/**
+ * Looks at what a pipeline has done, also while it runs. Each method throws an {@link
+ * OutfallException} if it fails.
+ */
 public interface Inspection {
   /** Reads the counts. It starts no Spark. */
   PipelineStatus status();

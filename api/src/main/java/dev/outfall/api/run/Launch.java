@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+
 /**
  * What a pipeline gets from outside its own declarations.
  *
@@ -12,7 +13,14 @@ import org.apache.spark.sql.SparkSession;
  * @param spark the caller's session; without one, Outfall starts its own
  * @param connectors besides those on the class path
  */
-public record Launch(String storage, Map<String, String> variables, Optional<SparkSession> spark, List<Connector> connectors) {
+public record Launch(
+    String storage,
+    Map<String, String> variables,
+    Optional<SparkSession> spark,
+    List<Connector> connectors) {
   /** Leaves the variables out, since they may be secrets. */
-  @Override public String toString() { return storage; }
+  @Override
+  public String toString() {
+    return storage;
+  }
 }

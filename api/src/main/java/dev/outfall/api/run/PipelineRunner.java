@@ -3,10 +3,12 @@ package dev.outfall.api.run;
 import dev.outfall.api.Diagnostic;
 import java.util.List;
 import java.util.Map;
-import static org.awaitility.Awaitility.await;
-/** A pipeline with its storage. Each method throws an {@link OutfallException} if it fails, with secrets hidden. */
+
+/**
+ * A pipeline with its storage. Each method throws an {@link OutfallException} if it fails, with
+ * secrets hidden.
+ */
 public interface PipelineRunner extends Inspection {
-  
 
   /** Returns every problem, writing nothing and calling no destination. */
   List<Diagnostic> validate();
@@ -17,7 +19,10 @@ public interface PipelineRunner extends Inspection {
   /** Runs in the same way, with a choice for each named sink whose target has changed. */
   PipelineStatus run(Map<String, TargetChange> onChange) throws InterruptedException;
 
-  /** Starts the named sources, tables and sinks again with all that reads them, or everything if none is named, and runs. */
+  /**
+   * Starts the named sources, tables and sinks again with all that reads them, or everything if
+   * none is named, and runs.
+   */
   PipelineStatus fullRefresh(EarlierRows earlierRows, String... names) throws InterruptedException;
 
   /** Tries the dead letters again, and runs. */
@@ -32,6 +37,7 @@ public interface PipelineRunner extends Inspection {
     PipelineStatus await() throws InterruptedException;
 
     /** Stops it cleanly, waits for that, and throws if it had failed. */
-    @Override void close();
+    @Override
+    void close();
   }
 }

@@ -3,6 +3,7 @@ package dev.outfall.api.run;
 import dev.outfall.api.sink.Guarantee;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A pipeline's counts since its first run. A row counts once, however often it is retried. */
 public interface PipelineStatus {
   boolean running();
@@ -15,7 +16,9 @@ public interface PipelineStatus {
 
   /** Finds a sink by its name, in any letter case. */
   default SinkCounts sink(String name) {
-    return sinks().stream().filter(sink -> sink.name().equalsIgnoreCase(name)).findFirst()
+    return sinks().stream()
+        .filter(sink -> sink.name().equalsIgnoreCase(name))
+        .findFirst()
         .orElseThrow(() -> new IllegalArgumentException("Cannot find the sink: " + name));
   }
 

@@ -2,7 +2,11 @@ package dev.outfall.api.run;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-/** How a destination compares with what was delivered to it. If it neither agrees nor differs, {@link #detail} says why. */
+
+/**
+ * How a destination compares with what was delivered to it. If it neither agrees nor differs,
+ * {@link #detail} says why.
+ */
 public interface SinkVerdict {
   String name();
 

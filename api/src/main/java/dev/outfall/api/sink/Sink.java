@@ -4,7 +4,8 @@ import dev.outfall.api.RefusedException;
 import java.util.Map;
 
 /**
- * One declared sink, for one set of columns. It is a {@link ShardSink}, a {@link BatchSink} or a {@link FrameSink}; further abilities, such as {@link ReadBack}, are separate interfaces.
+ * One declared sink, for one set of columns. It is a {@link ShardSink}, a {@link BatchSink} or a
+ * {@link FrameSink}; further abilities, such as {@link ReadBack}, are separate interfaces.
  *
  * <p>From any method of a sink or its transactions, a {@link RefusedException} stops the sink. Any
  * other exception is an outage: the engine keeps the rows, waits, reads the receipts, prepares and

@@ -1,25 +1,22 @@
 package dev.outfall.engine.delivery;
 
-import dev.outfall.api.sink.BatchId;
-import org.apache.spark.sql.Dataset;
-import dev.outfall.engine.outbox.DeliveredShard;
-import dev.outfall.engine.fault.Failure;
-import dev.outfall.api.sink.FrameSink;
-import dev.outfall.api.sink.Mode;
-import org.apache.spark.sql.Row;
-import org.apache.spark.SparkThrowable;
-import dev.outfall.engine.spark.StoredRows;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.sink.BatchId;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
+import dev.outfall.api.sink.FrameSink;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.RowsRefusedException;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.Stager;
 import dev.outfall.engine.RunContext;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.outbox.DeliveredShard;
 import dev.outfall.engine.outbox.Manifest;
+import dev.outfall.engine.spark.StoredRows;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -31,6 +28,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** One attempt to deliver one batch, whichever way its sink commits. */
 record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) {
@@ -55,21 +55,32 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
     parcel.reached(Step.AFTER_BEGIN);
     if (!parcel.badRows().key().isEmpty()) {
       // Reading a shard sets aside its rows with a null in their key.
-      Stager reader = (shard, rows) -> {
-        while (rows.next()) {
-          // Nothing is kept.
-        }
-        return "";
-      };
-      Errands.runAll(manifest.shards().stream().map(shard -> new ShardStaging(parcel, reader, shard)).toList(), run, inTasks, unused -> {});
+      Stager reader =
+          (shard, rows) -> {
+            while (rows.next()) {
+              // Nothing is kept.
+            }
+            return "";
+          };
+      Errands.runAll(
+          manifest.shards().stream().map(shard -> new ShardStaging(parcel, reader, shard)).toList(),
+          run,
+          inTasks,
+          unused -> {});
     }
-    Dataset<Row> rows = StoredRows.withDeletes(run.spark(), DeliveredShard.of(parcel.folder(), manifest), manifest.schema());
+    Dataset<Row> rows =
+        StoredRows.withDeletes(
+            run.spark(), DeliveredShard.of(parcel.folder(), manifest), manifest.schema());
     Receipt receipt = parcel.receipt(0);
     parcel.reached(Step.AFTER_WRITE);
     parcel.reached(Step.BEFORE_COMMIT);
     try {
-      sink.write(parcel.badRows().mode() == Mode.UPSERT ? rows.withColumnRenamed(StoredRows.DELETE, FrameSink.DELETED) : rows.drop(StoredRows.DELETE),
-          new BatchId(parcel.flow(), manifest.generation(), manifest.batch(), manifest.id()), receipt);
+      sink.write(
+          parcel.badRows().mode() == Mode.UPSERT
+              ? rows.withColumnRenamed(StoredRows.DELETE, FrameSink.DELETED)
+              : rows.drop(StoredRows.DELETE),
+          new BatchId(parcel.flow(), manifest.generation(), manifest.batch(), manifest.id()),
+          receipt);
     } catch (Exception e) {
       throw e instanceof SparkThrowable ? new Errands.FailedException(Failure.ofQuery(e)) : e;
     }
@@ -157,7 +168,7 @@ record BatchDelivery(Parcel parcel, RunContext run, Map<Integer, Receipt> held) 
 
   private List<String> stage(BatchTransaction transaction, boolean inTasks) throws Exception {
     Stager stager = transaction.stager(parcel.manifest().batch());
-    
+
     List<String> staged = new ArrayList<>();
     try {
       Errands.runAll(

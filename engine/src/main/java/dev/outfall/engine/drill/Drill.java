@@ -50,7 +50,8 @@ public final class Drill {
    * @param pipeline where the other processes read it
    * @param mainClass reads {@link Orders}, and runs them behind a {@link StepGate}
    */
-  public record Request(Path pipeline, List<Path> jars, int kills, long seed, String mainClass, boolean debug) {}
+  public record Request(
+      Path pipeline, List<Path> jars, int kills, long seed, String mainClass, boolean debug) {}
 
   /** Where a kill found one sink or table. */
   public record Catch(String name, String step) {}
@@ -185,7 +186,9 @@ public final class Drill {
       throws IOException, InterruptedException {
     Orders orders =
         new Orders(
-            request.pipeline(), request.jars(), staging,
+            request.pipeline(),
+            request.jars(),
+            staging,
             settings.variables(),
             settings.environment(),
             settings.sparkSettings(),

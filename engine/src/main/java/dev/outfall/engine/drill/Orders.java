@@ -1,6 +1,5 @@
 package dev.outfall.engine.drill;
 
-import java.util.List;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.outfall.engine.fault.StepGate;
@@ -8,13 +7,16 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /**
  * What a drill tells a process that it is going to kill. The values may be secrets, so they travel
  * only through that process's standard input. The lines of a {@link StepGate} follow them there.
  */
-public record Orders(Path pipeline, List<Path> jars,
+public record Orders(
+    Path pipeline,
+    List<Path> jars,
     Staging staging,
     Map<String, String> variables,
     Map<String, String> environment,

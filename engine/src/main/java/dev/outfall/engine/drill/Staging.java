@@ -70,9 +70,7 @@ public record Staging(String name, Path storage, Map<String, Detour> sinks, Stri
 
   /** Returns the engine of the scratch copy. It takes all but the storage from the settings. */
   public Engine engine(Pipeline configured, EngineSettings settings) {
-    return new Engine(
-        apply(configured),
-        settings.withStorage(storage));
+    return new Engine(apply(configured), settings.withStorage(storage));
   }
 
   static String fingerprint(Pipeline pipeline) {

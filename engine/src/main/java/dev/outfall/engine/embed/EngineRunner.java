@@ -1,25 +1,26 @@
 package dev.outfall.engine.embed;
 
-import org.apache.spark.sql.Dataset;
 import dev.outfall.api.Diagnostic;
-import dev.outfall.api.run.EarlierRows;
-import dev.outfall.engine.Engine;
-import java.util.concurrent.ExecutionException;
-import dev.outfall.engine.FullRefresh;
-import java.util.concurrent.FutureTask;
 import dev.outfall.api.InvalidPipelineException;
+import dev.outfall.api.run.EarlierRows;
+import dev.outfall.api.run.PipelineRunner;
+import dev.outfall.api.run.PipelineStatus;
+import dev.outfall.api.run.TargetChange;
+import dev.outfall.engine.Engine;
+import dev.outfall.engine.FullRefresh;
+import dev.outfall.engine.Run;
+import dev.outfall.engine.fault.StepObserver;
+import dev.outfall.engine.letters.Redrive;
+import dev.outfall.engine.plan.Plan;
+import dev.outfall.engine.verify.Verdict;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.outfall.api.run.PipelineRunner;
-import dev.outfall.api.run.PipelineStatus;
-import dev.outfall.engine.plan.Plan;
-import dev.outfall.engine.letters.Redrive;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import dev.outfall.engine.Run;
-import dev.outfall.engine.fault.StepObserver;
-import dev.outfall.api.run.TargetChange;
-import dev.outfall.engine.verify.Verdict;
+
 /** The engine, in the terms of the Java API. */
 final class EngineRunner implements PipelineRunner {
   private final Engine engine;
@@ -30,7 +31,8 @@ final class EngineRunner implements PipelineRunner {
     this.shielding = new Shielding(engine.secrets());
   }
 
-  @Override public List<Diagnostic> validate() {
+  @Override
+  public List<Diagnostic> validate() {
     try {
       Plan unused = shielding.call(engine::validate);
       return List.of();
@@ -39,30 +41,46 @@ final class EngineRunner implements PipelineRunner {
     }
   }
 
-  @Override public PipelineStatus run() throws InterruptedException { return execute(bounded()); }
+  @Override
+  public PipelineStatus run() throws InterruptedException {
+    return execute(bounded());
+  }
 
-  @Override public PipelineStatus run(Map<String, TargetChange> onChange) throws InterruptedException { return execute(bounded().onChange(onChange)); }
+  @Override
+  public PipelineStatus run(Map<String, TargetChange> onChange) throws InterruptedException {
+    return execute(bounded().onChange(onChange));
+  }
 
-  @Override public PipelineStatus fullRefresh(EarlierRows earlierRows, String... names) throws InterruptedException {
+  @Override
+  public PipelineStatus fullRefresh(EarlierRows earlierRows, String... names)
+      throws InterruptedException {
     return execute(bounded().after(new FullRefresh(List.of(names), Optional.of(earlierRows))));
   }
 
-  @Override public PipelineStatus redrive() throws InterruptedException { return execute(bounded().redriving(new Redrive(Optional.empty()))); }
+  @Override
+  public PipelineStatus redrive() throws InterruptedException {
+    return execute(bounded().redriving(new Redrive(Optional.empty())));
+  }
 
-  @Override public Running start() {
+  @Override
+  public Running start() {
     Run run = engine.newRun(Run.Extent.CONTINUOUS, StepObserver.NONE);
     FutureTask<PipelineStatus> outcome = new FutureTask<>(() -> execute(run));
     new Thread(outcome, "outfall-run").start();
     return new Running() {
-      @Override public PipelineStatus await() throws InterruptedException {
+      @Override
+      public PipelineStatus await() throws InterruptedException {
         try {
           return outcome.get();
         } catch (ExecutionException e) {
-          throw e.getCause() instanceof RuntimeException failure ? failure : new IllegalStateException(e);
+          throw e.getCause() instanceof RuntimeException failure
+              ? failure
+              : new IllegalStateException(e);
         }
       }
 
-      @Override public void close() {
+      @Override
+      public void close() {
         run.stop();
         try {
           await();
@@ -73,13 +91,24 @@ final class EngineRunner implements PipelineRunner {
     };
   }
 
-  @Override public PipelineStatus status() { return shielding.call(engine::status); }
+  @Override
+  public PipelineStatus status() {
+    return shielding.call(engine::status);
+  }
 
-  @Override public List<Verdict> verify() { return shielding.call(engine::verify); }
+  @Override
+  public List<Verdict> verify() {
+    return shielding.call(engine::verify);
+  }
 
-  @Override public Dataset<Row> sql(String query) { return shielding.call(() -> engine.query(query)); }
+  @Override
+  public Dataset<Row> sql(String query) {
+    return shielding.call(() -> engine.query(query));
+  }
 
-  private Run bounded() { return engine.newRun(Run.Extent.AVAILABLE, StepObserver.NONE); }
+  private Run bounded() {
+    return engine.newRun(Run.Extent.AVAILABLE, StepObserver.NONE);
+  }
 
   private PipelineStatus execute(Run run) throws InterruptedException {
     Run.Report report = shielding.waiting(run::execute);

@@ -1,21 +1,27 @@
 package dev.outfall.engine.embed;
 
 import dev.outfall.api.AlreadyRunningException;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import dev.outfall.api.Diagnostic;
-import dev.outfall.engine.fault.Failure;
-import java.io.IOException;
 import dev.outfall.api.InvalidPipelineException;
-import java.util.List;
 import dev.outfall.api.OutageException;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.plan.Secrets;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.SparkThrowable;
-/** Turns the engine's failures into exceptions that a caller may print. They have no cause, since one may hold a secret. */
+
+/**
+ * Turns the engine's failures into exceptions that a caller may print. They have no cause, since
+ * one may hold a secret.
+ */
 record Shielding(Secrets secrets) {
-  interface Work<T> { T run() throws IOException, InterruptedException; }
+  interface Work<T> {
+    T run() throws IOException, InterruptedException;
+  }
 
   <T> T waiting(Work<T> work) throws InterruptedException {
     try {
@@ -40,9 +46,16 @@ record Shielding(Secrets secrets) {
 
   /** Returns an exception of the gravest kind among some failures, with the messages of all. */
   RuntimeException exception(List<Failure> failures) {
-    Failure gravest = failures.stream().max(Comparator.comparing(Failure::kind)).orElseThrow().map(secrets::hide);
-    String message = secrets.hide(failures.stream().map(failure -> failure.message() + (failure.hint() == null ? "" : "\n  hint: " + failure.hint()))
-        .collect(Collectors.joining("\n")));
+    Failure gravest =
+        failures.stream().max(Comparator.comparing(Failure::kind)).orElseThrow().map(secrets::hide);
+    String message =
+        secrets.hide(
+            failures.stream()
+                .map(
+                    failure ->
+                        failure.message()
+                            + (failure.hint() == null ? "" : "\n  hint: " + failure.hint()))
+                .collect(Collectors.joining("\n")));
     return switch (gravest.kind()) {
       case OUTAGE -> new OutageException(message, gravest.hint());
       case REFUSAL -> new RefusedException(message, gravest.hint());
@@ -52,7 +65,9 @@ record Shielding(Secrets secrets) {
 
   private Diagnostic hide(Diagnostic problem) {
     Place place = problem.place();
-    return new Diagnostic(new Place(place.file(), secrets.mask(place.text()), place.start(), place.end()), secrets.hide(problem.message()),
+    return new Diagnostic(
+        new Place(place.file(), secrets.mask(place.text()), place.start(), place.end()),
+        secrets.hide(problem.message()),
         problem.hint() == null ? null : secrets.hide(problem.hint()));
   }
 }

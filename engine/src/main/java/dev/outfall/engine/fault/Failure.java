@@ -72,12 +72,27 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
     }
     Optional<NotSerializableException> unsent = cause(error, NotSerializableException.class);
     if (unsent.isPresent()) {
-      return new Failure(Kind.REFUSAL, Serializing.describe("a function", unsent.get()), Serializing.HINT, trace.toString());
+      return new Failure(
+          Kind.REFUSAL,
+          Serializing.describe("a function", unsent.get()),
+          Serializing.HINT,
+          trace.toString());
     }
-    Optional<Throwable> missing = causes(error).filter(cause -> cause instanceof ClassNotFoundException || cause instanceof NoClassDefFoundError)
-        .reduce((outer, inner) -> inner).filter(cause -> !String.valueOf(cause.getMessage()).startsWith("Could not initialize"));
+    Optional<Throwable> missing =
+        causes(error)
+            .filter(
+                cause ->
+                    cause instanceof ClassNotFoundException
+                        || cause instanceof NoClassDefFoundError)
+            .reduce((outer, inner) -> inner)
+            .filter(
+                cause -> !String.valueOf(cause.getMessage()).startsWith("Could not initialize"));
     if (missing.isPresent()) {
-      return new Failure(Kind.REFUSAL, "a class is missing: " + missing.get().getMessage(), "name its jar in --jars", trace.toString());
+      return new Failure(
+          Kind.REFUSAL,
+          "a class is missing: " + missing.get().getMessage(),
+          "name its jar in --jars",
+          trace.toString());
     }
     Optional<Throwable> bug = causes(error).filter(Failure::isBug).findFirst();
     return new Failure(
@@ -198,7 +213,6 @@ public record Failure(Kind kind, String message, @Nullable String hint, String t
   private static boolean isBug(Throwable error) {
     return error instanceof Error
         || error instanceof NullPointerException
-        
         || error instanceof ClassCastException
         || error instanceof IndexOutOfBoundsException;
   }

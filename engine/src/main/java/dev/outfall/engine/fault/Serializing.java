@@ -1,12 +1,14 @@
 package dev.outfall.engine.fault;
 
+import dev.outfall.api.RefusedException;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
-import dev.outfall.api.RefusedException;
+
 /** Finds out early that something cannot be sent to tasks. */
 public final class Serializing {
-  static final String HINT = "make that class Serializable, keep it in a transient field, or create it inside the task";
+  static final String HINT =
+      "make that class Serializable, keep it in a transient field, or create it inside the task";
 
   private Serializing() {}
 
@@ -20,6 +22,9 @@ public final class Serializing {
   }
 
   static String describe(String subject, IOException error) {
-    return subject + " cannot be sent to Spark's tasks: " + String.valueOf(error.getMessage()).lines().findFirst().orElse("") + " is not serializable";
+    return subject
+        + " cannot be sent to Spark's tasks: "
+        + String.valueOf(error.getMessage()).lines().findFirst().orElse("")
+        + " is not serializable";
   }
 }

@@ -146,11 +146,22 @@ public final class CommonOptions {
                   + " gives up.")
           .orElse("30 seconds");
 
-  static final Option<Duration> LEASE = Option.of("storage.lease", ValueType.DURATION.where("a duration of 3 seconds or more", time -> time.toSeconds() >= 3),
-      "For a storage on S3: how long a run may be silent before another can take its place. A run waits this long after a crash.").orElse("30 seconds");
+  static final Option<Duration> LEASE =
+      Option.of(
+              "storage.lease",
+              ValueType.DURATION.where(
+                  "a duration of 3 seconds or more", time -> time.toSeconds() >= 3),
+              "For a storage on S3: how long a run may be silent before another can take its place."
+                  + " A run waits this long after a crash.")
+          .orElse("30 seconds");
 
-  static final Option<Boolean> SHARED_DISK = Option.of("cluster.shared_disk", ValueType.BOOLEAN,
-      "Says that every machine of the cluster has the storage and all other local paths, under the same names.").orElse("false");
+  static final Option<Boolean> SHARED_DISK =
+      Option.of(
+              "cluster.shared_disk",
+              ValueType.BOOLEAN,
+              "Says that every machine of the cluster has the storage and all other local paths,"
+                  + " under the same names.")
+          .orElse("false");
 
   static final Option<String> SPARK =
       Option.of(

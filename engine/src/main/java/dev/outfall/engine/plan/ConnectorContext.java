@@ -1,6 +1,5 @@
 package dev.outfall.engine.plan;
 
-import java.nio.file.Path;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
@@ -8,7 +7,7 @@ import dev.outfall.api.connector.Context;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
-import dev.outfall.engine.storage.LocalLocation;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +68,10 @@ abstract class ConnectorContext implements Context {
     return location;
   }
 
-  @Override public final Path folder() { return workspace.locations().folder(); }
+  @Override
+  public final Path folder() {
+    return workspace.locations().folder();
+  }
 
   final List<Location> located() {
     return located;

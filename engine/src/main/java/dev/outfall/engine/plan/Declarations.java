@@ -1,13 +1,11 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.InvalidPipelineException;
-import dev.outfall.api.sink.BatchFunction;
-import dev.outfall.api.connector.Location;
-import dev.outfall.api.option.Option;
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.model.FlowDefinition;
 import dev.outfall.api.model.Pipeline;
 import dev.outfall.api.model.SinkDefinition;
@@ -15,6 +13,8 @@ import dev.outfall.api.model.SourceDefinition;
 import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
+import dev.outfall.api.option.Option;
+import dev.outfall.api.sink.BatchFunction;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.SinkConnector;
@@ -97,7 +97,11 @@ public final class Declarations {
 
   /** Refuses the sinks' options and the pipeline's settings, if any is wrong in itself. */
   public void checkSinkOptions() {
-    List<Diagnostic> all = Stream.concat(problems.stream(), sinks.values().stream().flatMap(sink -> sink.checked().problems().stream())).toList();
+    List<Diagnostic> all =
+        Stream.concat(
+                problems.stream(),
+                sinks.values().stream().flatMap(sink -> sink.checked().problems().stream()))
+            .toList();
     if (!all.isEmpty()) {
       throw new InvalidPipelineException(all);
     }
@@ -125,12 +129,21 @@ public final class Declarations {
     return all;
   }
 
-  /** Returns the {@code SET spark.*} statements with these settings put over them, and learns their secrets. */
+  /**
+   * Returns the {@code SET spark.*} statements with these settings put over them, and learns their
+   * secrets.
+   */
   public Map<String, String> chosenSparkSettings(Map<String, String> overrides) {
     Map<String, String> chosen = new LinkedHashMap<>();
-    settings.options().family(CommonOptions.SPARK).forEach((name, value) -> chosen.put("spark." + name, value));
+    settings
+        .options()
+        .family(CommonOptions.SPARK)
+        .forEach((name, value) -> chosen.put("spark." + name, value));
     chosen.putAll(overrides);
-    chosen.forEach((name, value) -> secrets.add(value, Secrets.suggestsSecret(name) ? Option.Secrecy.WHOLE : Option.Secrecy.NONE));
+    chosen.forEach(
+        (name, value) ->
+            secrets.add(
+                value, Secrets.suggestsSecret(name) ? Option.Secrecy.WHOLE : Option.Secrecy.NONE));
     return chosen;
   }
 
@@ -141,12 +154,16 @@ public final class Declarations {
    */
   public void checkReachable(String role, Location path, boolean sparkIsLocal) {
     if (path.isLocal() && !sparkIsLocal && !settings.options().get(CommonOptions.SHARED_DISK)) {
-      throw new RefusedException(role + path.label() + " is on a local disk, and a cluster needs shared storage",
-          "give an address such as s3://bucket/folder; or, if every machine has this path, SET cluster.shared_disk = true");
+      throw new RefusedException(
+          role + path.label() + " is on a local disk, and a cluster needs shared storage",
+          "give an address such as s3://bucket/folder; or, if every machine has this path, SET"
+              + " cluster.shared_disk = true");
     }
   }
 
-  public Duration lease() { return settings.options().get(CommonOptions.LEASE); }
+  public Duration lease() {
+    return settings.options().get(CommonOptions.LEASE);
+  }
 
   /** Returns the best guarantee of a sink's connector, if the sink has one. */
   public Optional<Guarantee> guarantee(String sink) {
@@ -191,7 +208,10 @@ public final class Declarations {
   }
 
   Optional<BatchFunction> function(String sink) {
-    return pipeline.sinks().stream().filter(declared -> declared.name().key().equals(sink)).findFirst().flatMap(SinkDefinition::function);
+    return pipeline.sinks().stream()
+        .filter(declared -> declared.name().key().equals(sink))
+        .findFirst()
+        .flatMap(SinkDefinition::function);
   }
 
   List<FlowDefinition> flowsInto(String target) {

@@ -1,27 +1,34 @@
 package dev.outfall.engine.plan;
 
-import java.util.function.Consumer;
-import org.apache.spark.sql.Dataset;
-import dev.outfall.api.model.DatasetQuery;
+import static java.util.Objects.requireNonNull;
+
 import dev.outfall.api.Diagnostic;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.outfall.api.Place;
-import dev.outfall.engine.spark.Queries;
-import dev.outfall.api.model.Query;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.model.DatasetQuery;
+import dev.outfall.api.model.Query;
+import dev.outfall.api.model.Text;
+import dev.outfall.engine.spark.Queries;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.SparkThrowable;
-import dev.outfall.api.model.Text;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Calls a query that is written in Java.
  *
  * @param reader analyses the SQL that reads one of its inputs, and reports any problem with that
  */
-record JavaQuery(SparkSession spark, String subject, Place place, Function<Text, Optional<Dataset<Row>>> reader, Consumer<Diagnostic> problems)
+record JavaQuery(
+    SparkSession spark,
+    String subject,
+    Place place,
+    Function<Text, Optional<Dataset<Row>>> reader,
+    Consumer<Diagnostic> problems)
     implements DatasetQuery.Inputs {
   /** Ends the user's code over a problem that has been reported. */
   private static final class ReportedException extends RuntimeException {}
@@ -40,12 +47,21 @@ record JavaQuery(SparkSession spark, String subject, Place place, Function<Text,
     }
   }
 
-  @Override public Dataset<Row> stream(String name) { return read(name, true); }
+  @Override
+  public Dataset<Row> stream(String name) {
+    return read(name, true);
+  }
 
-  @Override public Dataset<Row> table(String name) { return read(name, false); }
+  @Override
+  public Dataset<Row> table(String name) {
+    return read(name, false);
+  }
 
   private Dataset<Row> read(String name, boolean asStream) {
-    return reader.apply(Query.allOf(new Text(name, place), asStream).text()).orElseThrow(ReportedException::new).as(name);
+    return reader
+        .apply(Query.allOf(new Text(name, place), asStream).text())
+        .orElseThrow(ReportedException::new)
+        .as(name);
   }
 
   private Optional<Dataset<Row>> refuse(String message, @Nullable String hint) {

@@ -1,10 +1,10 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.model.Query;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.model.Pipeline;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.SinkDefinition;
 import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;

@@ -67,7 +67,7 @@ final class QueryProblems {
   static Place place(Text query, AnalysisException error) {
     String sql = query.value();
     Place whole = query.place();
-    
+
     int length = sql.codePointCount(0, sql.length());
     for (QueryContext context : error.getQueryContext()) {
       if (context.contextType() == org.apache.spark.QueryContextType.SQL
@@ -75,7 +75,8 @@ final class QueryProblems {
           && context.stopIndex() < length
           && context.startIndex() >= 0
           && context.startIndex() <= context.stopIndex()) {
-        return query.locate(sql.offsetByCodePoints(0, context.startIndex()),
+        return query.locate(
+            sql.offsetByCodePoints(0, context.startIndex()),
             sql.offsetByCodePoints(0, context.stopIndex() + 1));
       }
     }

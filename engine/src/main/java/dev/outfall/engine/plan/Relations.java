@@ -1,7 +1,5 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.engine.spark.ForeignStreams;
-import dev.outfall.api.model.Query;
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.Diagnostic;
@@ -9,9 +7,11 @@ import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.Text;
 import dev.outfall.api.model.ViewDefinition;
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.spark.ForeignStreams;
 import dev.outfall.engine.spark.Queries;
 import dev.outfall.engine.storage.Hidden;
 import java.io.IOException;
@@ -100,12 +100,22 @@ final class Relations {
 
   /** Analyses a query; gives nothing if it, or anything that it reads, has a problem. */
   Optional<Dataset<Row>> analyze(String subject, Query query, Scope scope) {
-    Optional<Dataset<Row>> rows = query.code().isPresent()
-        ? new JavaQuery(workspace.spark(), subject, query.text().place(), sql -> analyze(subject, sql, scope), problems).define(query.code().get())
-        : analyze(subject, query.text(), scope);
+    Optional<Dataset<Row>> rows =
+        query.code().isPresent()
+            ? new JavaQuery(
+                    workspace.spark(),
+                    subject,
+                    query.text().place(),
+                    sql -> analyze(subject, sql, scope),
+                    problems)
+                .define(query.code().get())
+            : analyze(subject, query.text(), scope);
     if (rows.filter(ForeignStreams::areIn).isPresent()) {
-      problems.accept(new Diagnostic(query.text().place(), subject + " reads a stream that is none of the pipeline's",
-          "declare it as a source; connector = 'spark' reads any format that Spark has"));
+      problems.accept(
+          new Diagnostic(
+              query.text().place(),
+              subject + " reads a stream that is none of the pipeline's",
+              "declare it as a source; connector = 'spark' reads any format that Spark has"));
       return Optional.empty();
     }
     return rows;

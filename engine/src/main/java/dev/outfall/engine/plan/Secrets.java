@@ -95,7 +95,11 @@ public final class Secrets implements Serializable {
         .results()
         .filter(address -> mayHoldALogin(address.group()))
         .forEach(address -> secret.set(address.start(), address.end()));
-    BARE_VALUE.matcher(text).results().filter(value -> !value.group(1).matches("['\"]?\\$\\{[^}]*}['\"]?\\s*")).forEach(value -> secret.set(value.start(1), value.end(1)));
+    BARE_VALUE
+        .matcher(text)
+        .results()
+        .filter(value -> !value.group(1).matches("['\"]?\\$\\{[^}]*}['\"]?\\s*"))
+        .forEach(value -> secret.set(value.start(1), value.end(1)));
     secret.stream().filter(i -> chars[i] != '\n').forEach(i -> chars[i] = '*');
     return new String(chars);
   }

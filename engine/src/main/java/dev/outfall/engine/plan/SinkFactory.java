@@ -1,24 +1,24 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.sink.BatchFunction;
-import dev.outfall.engine.fault.Serializing;
-import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.Place;
 import dev.outfall.api.connector.Connector;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.model.Text;
+import dev.outfall.api.sink.BatchFunction;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.api.sink.LiveSink;
 import dev.outfall.api.sink.Mode;
 import dev.outfall.api.sink.Redirectable;
 import dev.outfall.api.sink.Redirection;
 import dev.outfall.api.sink.Scratch;
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.api.table.TableLayout;
+import dev.outfall.engine.fault.Serializing;
 import dev.outfall.engine.outbox.Backlog;
 import dev.outfall.engine.outbox.Outbox;
 import dev.outfall.engine.storage.FlowFolder;
@@ -273,7 +273,10 @@ public final class SinkFactory {
       return trigger().realTime();
     }
 
-    @Override public Optional<BatchFunction> function() { return workspace.declarations().function(SinkFactory.this.key()); }
+    @Override
+    public Optional<BatchFunction> function() {
+      return workspace.declarations().function(SinkFactory.this.key());
+    }
 
     @Override
     public Location home() {

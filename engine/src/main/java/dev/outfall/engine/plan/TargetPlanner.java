@@ -1,14 +1,13 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.model.Expectation;
-import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.ChangeEvents;
 import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.ShardSink;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.source.Source;
 import dev.outfall.engine.fault.Failure;

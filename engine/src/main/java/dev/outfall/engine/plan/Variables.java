@@ -1,7 +1,7 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.option.Option;
 import dev.outfall.api.RefusedException;
+import dev.outfall.api.option.Option;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -26,7 +26,8 @@ record Variables(Map<String, String> given, Map<String, String> environment, Pat
     while (reference.find()) {
       reference.appendReplacement(expanded, "");
       boolean isData = reference.group(1) != null && !reference.group().equals(text.strip());
-      expanded.append(isData ? quoting.quote(expanded.toString(), value(reference)) : value(reference));
+      expanded.append(
+          isData ? quoting.quote(expanded.toString(), value(reference)) : value(reference));
     }
     return reference.appendTail(expanded).toString();
   }

@@ -1,11 +1,10 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.api.model.Query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.model.Expectation;
-import dev.outfall.api.model.Text;
+import dev.outfall.api.model.Query;
 import dev.outfall.api.model.ViewDefinition;
 import dev.outfall.api.row.Kind;
 import dev.outfall.engine.fault.Failure;
@@ -197,9 +196,18 @@ final class ViewPlanner implements ViewStages.Store {
 
   private List<String> texts(Query own, Dataset<Row> query) {
     Set<String> read = Queries.viewsIn(query);
-    return Stream.concat(Stream.of(own), graph.workspace().declarations().pipeline().views().stream()
-            .filter(view -> read.contains(view.name().key())).sorted(Comparator.comparing(view -> view.name().key())).map(ViewDefinition::query))
-        .map(part -> part.code().isPresent() ? Queries.spell(query) : withParameters(part.text().value())).toList();
+    return Stream.concat(
+            Stream.of(own),
+            graph.workspace().declarations().pipeline().views().stream()
+                .filter(view -> read.contains(view.name().key()))
+                .sorted(Comparator.comparing(view -> view.name().key()))
+                .map(ViewDefinition::query))
+        .map(
+            part ->
+                part.code().isPresent()
+                    ? Queries.spell(query)
+                    : withParameters(part.text().value()))
+        .toList();
   }
 
   private String withParameters(String sql) {

@@ -30,7 +30,10 @@ public sealed interface Work {
 
   /** Takes the batches of a streaming query that the caller runs. */
   record Job() implements Work {
-    @Override public String kind() { return "a job's own query"; }
+    @Override
+    public String kind() {
+      return "a job's own query";
+    }
   }
 
   /** Runs a query over tables once. */

@@ -1,25 +1,24 @@
 package dev.outfall.engine.plan;
 
-import dev.outfall.engine.spark.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.outfall.api.connector.Location;
-import dev.outfall.engine.storage.Locations;
-import dev.outfall.api.OutfallException;
-import java.util.Set;
 import dev.outfall.api.Diagnostic;
+import dev.outfall.api.OutfallException;
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.option.Option;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.table.StoredTable;
+import dev.outfall.engine.spark.Cluster;
 import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.spark.Queries;
+import dev.outfall.engine.storage.Locations;
 import dev.outfall.engine.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,22 +34,32 @@ import org.apache.spark.sql.SparkSession;
  */
 public record Workspace(
     Declarations declarations,
-    Storage storage, Locations locations, Set<Location> localPaths, SparkSession spark,
+    Storage storage,
+    Locations locations,
+    Set<Location> localPaths,
+    SparkSession spark,
     Map<String, String> parameters,
     Consumer<String> console) {
   /** Gives a pipeline its own session, with the Spark settings that were chosen for it. */
-  public static Workspace open(Declarations declarations, Storage storage, Locations locations, Function<Map<String, String>, SparkSession> startSpark,
-      Map<String, String> sparkSettings, Map<String, String> parameters, Consumer<String> console) {
+  public static Workspace open(
+      Declarations declarations,
+      Storage storage,
+      Locations locations,
+      Function<Map<String, String>, SparkSession> startSpark,
+      Map<String, String> sparkSettings,
+      Map<String, String> parameters,
+      Consumer<String> console) {
     Map<String, String> chosen = new LinkedHashMap<>(sparkSettings);
     Map<String, String> all = declarations.sparkSettings();
     locations.s3().forEach((name, value) -> all.put("spark.hadoop." + name, value));
     // Settings that Spark can check one by one wait for the session, so that errors have a place.
     Predicate<String> isRuntime = Queries::isRuntimeSetting;
-    chosen.forEach((name, value) -> {
-      if (!isRuntime.test(name)) {
-        all.put(name, value);
-      }
-    });
+    chosen.forEach(
+        (name, value) -> {
+          if (!isRuntime.test(name)) {
+            all.put(name, value);
+          }
+        });
     SparkSession spark;
     try {
       spark = EmbeddedSpark.forPipeline(startSpark.apply(all));
@@ -62,7 +71,9 @@ public record Workspace(
     }
     // Spark may have been running already, and a session can still take these.
     locations.s3().forEach(spark.conf()::set);
-    chosen.keySet().removeIf(name -> !isRuntime.test(name) && !name.startsWith("spark.sql.catalog."));
+    chosen
+        .keySet()
+        .removeIf(name -> !isRuntime.test(name) && !name.startsWith("spark.sql.catalog."));
     chosen.forEach(
         (name, value) -> {
           try {
@@ -77,7 +88,14 @@ public record Workspace(
             declarations.problems().add(new Diagnostic(place, Queries.message(e), null));
           }
         });
-    return new Workspace(declarations, storage, locations, ConcurrentHashMap.newKeySet(), spark, parameters, console);
+    return new Workspace(
+        declarations,
+        storage,
+        locations,
+        ConcurrentHashMap.newKeySet(),
+        spark,
+        parameters,
+        console);
   }
 
   /** Finds a path that a user wrote. */
@@ -94,7 +112,10 @@ public record Workspace(
   public void checkSharedDisk() throws IOException {
     if (!spark.sparkContext().isLocal()) {
       declarations.checkReachable("the storage ", storage.root(), false);
-      Cluster.checkShared(spark, Stream.concat(Stream.of(storage.root()).filter(Location::isLocal), localPaths.stream()).toList());
+      Cluster.checkShared(
+          spark,
+          Stream.concat(Stream.of(storage.root()).filter(Location::isLocal), localPaths.stream())
+              .toList());
     }
   }
 

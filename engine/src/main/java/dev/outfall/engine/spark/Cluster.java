@@ -1,37 +1,42 @@
 package dev.outfall.engine.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.outfall.api.OutageException;
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.outfall.api.connector.Location;
-import java.util.regex.MatchResult;
-import dev.outfall.api.OutageException;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.outfall.api.RefusedException;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.jar.JarOutputStream;
 import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
-import java.net.Socket;
-import java.net.InetSocketAddress;
+import org.apache.spark.sql.SparkSession;
+
 /** What it takes to run on executors in other processes. */
 public final class Cluster {
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
 
-  /** Executors come within moments of each other, and a run shares out the slots that it finds at its start. */
+  /**
+   * Executors come within moments of each other, and a run shares out the slots that it finds at
+   * its start.
+   */
   private static final Duration SETTLING = Duration.ofSeconds(1);
 
   private static final int CONNECT_MILLIS = 5_000;
@@ -46,27 +51,41 @@ public final class Cluster {
     }
     List<MatchResult> addresses = MASTER.matcher(master).results().toList();
     if (addresses.isEmpty()) {
-      throw new RefusedException("the master '" + master + "' has no port", "write spark://HOST:7077");
+      throw new RefusedException(
+          "the master '" + master + "' has no port", "write spark://HOST:7077");
     }
     for (MatchResult address : addresses) {
       try (Socket socket = new Socket()) {
-        socket.connect(new InetSocketAddress(address.group(1), Integer.parseInt(address.group(2))), CONNECT_MILLIS);
+        socket.connect(
+            new InetSocketAddress(address.group(1), Integer.parseInt(address.group(2))),
+            CONNECT_MILLIS);
         return;
       } catch (IOException e) {
         // A standby may answer.
       }
     }
-    throw new OutageException("the Spark master at " + master + " does not answer", "check its address, and that it runs");
+    throw new OutageException(
+        "the Spark master at " + master + " does not answer",
+        "check its address, and that it runs");
   }
 
   /** Returns what is on the class path and is no part of Spark, which the workers have. */
   static List<String> ownJars() throws IOException {
     Set<String> sparks;
     try (InputStream list = requireNonNull(Cluster.class.getResourceAsStream("spark.classpath"))) {
-      sparks = Pattern.compile(":").splitAsStream(new String(list.readAllBytes(), UTF_8)).map(Path::of).map(Cluster::library).collect(Collectors.toSet());
+      sparks =
+          Pattern.compile(":")
+              .splitAsStream(new String(list.readAllBytes(), UTF_8))
+              .map(Path::of)
+              .map(Cluster::library)
+              .collect(Collectors.toSet());
     }
     List<String> jars = new ArrayList<>();
-    for (Path entry : Pattern.compile(File.pathSeparator).splitAsStream(System.getProperty("java.class.path", "")).map(Path::of).toList()) {
+    for (Path entry :
+        Pattern.compile(File.pathSeparator)
+            .splitAsStream(System.getProperty("java.class.path", ""))
+            .map(Path::of)
+            .toList()) {
       if (Files.exists(entry) && !sparks.contains(library(entry))) {
         jars.add((Files.isDirectory(entry) ? pack(entry) : entry).toUri().toString());
       }
@@ -83,7 +102,8 @@ public final class Cluster {
   private static Path pack(Path classes) throws IOException {
     Path jar = Files.createTempFile("outfall-classes-", ".jar");
     jar.toFile().deleteOnExit();
-    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar)); Stream<Path> files = Files.walk(classes)) {
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
+        Stream<Path> files = Files.walk(classes)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         String name = classes.relativize(file).toString();
         if (name.endsWith(".class") || name.startsWith("META-INF/services/")) {
@@ -100,18 +120,26 @@ public final class Cluster {
       return;
     }
     long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-    for (int before = -1, slots = 0; slots == 0 || slots != before; before = slots, slots = EmbeddedSpark.taskSlots(spark)) {
+    for (int before = -1, slots = 0;
+        slots == 0 || slots != before;
+        before = slots, slots = EmbeddedSpark.taskSlots(spark)) {
       if (slots == 0 && System.nanoTime() - deadline > 0) {
         spark.stop();
-        throw new OutageException("the cluster has started no executor in " + LONGEST_WAIT.toSeconds() + " s",
-            "check that it has workers with free cores and memory, and that they can reach this machine");
+        throw new OutageException(
+            "the cluster has started no executor in " + LONGEST_WAIT.toSeconds() + " s",
+            "check that it has workers with free cores and memory, and that they can reach this"
+                + " machine");
       }
       Thread.sleep(SETTLING.toMillis());
     }
   }
 
-  /** Checks that executors see what the driver writes at or above these paths. A folder that it cannot write to is passed over. */
-  public static void checkShared(SparkSession spark, Collection<Location> paths) throws IOException {
+  /**
+   * Checks that executors see what the driver writes at or above these paths. A folder that it
+   * cannot write to is passed over.
+   */
+  public static void checkShared(SparkSession spark, Collection<Location> paths)
+      throws IOException {
     Set<Location> folders = new LinkedHashSet<>();
     for (Location path : paths) {
       Location folder = path;
@@ -127,9 +155,13 @@ public final class Cluster {
       probe.create().close();
       try {
         int tasks = 2 * spark.sparkContext().defaultParallelism();
-        if (JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(Collections.nCopies(tasks, probe), tasks)
-            .filter(file -> !file.exists()).count() > 0) {
-          throw new RefusedException("the cluster's executors do not see the files in " + folder.uri().getPath(),
+        if (JavaSparkContext.fromSparkContext(spark.sparkContext())
+                .parallelize(Collections.nCopies(tasks, probe), tasks)
+                .filter(file -> !file.exists())
+                .count()
+            > 0) {
+          throw new RefusedException(
+              "the cluster's executors do not see the files in " + folder.uri().getPath(),
               "mount it on every worker under the same path, or use S3");
         }
       } finally {

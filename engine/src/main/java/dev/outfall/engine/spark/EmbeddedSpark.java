@@ -1,13 +1,13 @@
 package dev.outfall.engine.spark;
 
-import java.util.stream.Collectors;
 import dev.outfall.engine.fault.Failure;
 import java.io.IOException;
-import java.util.stream.Stream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import scala.Option;
@@ -35,7 +35,10 @@ public final class EmbeddedSpark {
 
   private EmbeddedSpark() {}
 
-  /** Starts the session, or returns the one that runs. The given settings win over those of {@code spark-submit}, and those over ours. */
+  /**
+   * Starts the session, or returns the one that runs. The given settings win over those of {@code
+   * spark-submit}, and those over ours.
+   */
   public static SparkSession start(Map<String, String> settings) {
     Option<SparkSession> running = SparkSession.getDefaultSession();
     if (running.isDefined() && !running.get().sparkContext().isStopped()) {
@@ -51,8 +54,15 @@ public final class EmbeddedSpark {
     try {
       if (!isLocal) {
         Cluster.checkReachable(master(settings));
-        all.put(JARS, Stream.concat(Stream.of(settings.get(JARS), System.getProperty(JARS)).filter(jars -> jars != null && !jars.isEmpty()),
-            System.getProperty("spark.submit.deployMode") == null ? Cluster.ownJars().stream() : Stream.empty()).collect(Collectors.joining(",")));
+        all.put(
+            JARS,
+            Stream.concat(
+                    Stream.of(settings.get(JARS), System.getProperty(JARS))
+                        .filter(jars -> jars != null && !jars.isEmpty()),
+                    System.getProperty("spark.submit.deployMode") == null
+                        ? Cluster.ownJars().stream()
+                        : Stream.empty())
+                .collect(Collectors.joining(",")));
       }
       SparkSession.Builder builder = SparkSession.builder();
       all.forEach(builder::config);
@@ -81,11 +91,17 @@ public final class EmbeddedSpark {
   private static Map<String, String> localDefaults(int liveFlows) {
     int cores = Runtime.getRuntime().availableProcessors();
     // Spare slots let other sinks go on while one destination is slow to answer.
-    return Map.of(MASTER, "local[" + (cores + 2 + liveFlows) + "]",
-        "spark.default.parallelism", String.valueOf(cores),
-        SHUFFLE_PARTITIONS, String.valueOf(cores),
-        "spark.driver.host", "127.0.0.1",
-        "spark.driver.bindAddress", "127.0.0.1");
+    return Map.of(
+        MASTER,
+        "local[" + (cores + 2 + liveFlows) + "]",
+        "spark.default.parallelism",
+        String.valueOf(cores),
+        SHUFFLE_PARTITIONS,
+        String.valueOf(cores),
+        "spark.driver.host",
+        "127.0.0.1",
+        "spark.driver.bindAddress",
+        "127.0.0.1");
   }
 
   private static Map<String, String> defaults() {
@@ -124,8 +140,10 @@ public final class EmbeddedSpark {
 
   /** Returns a copy of a session for one pipeline, so that its views and settings stay in it. */
   public static SparkSession forPipeline(SparkSession shared) {
-    org.apache.spark.sql.classic.SparkSession session = ((org.apache.spark.sql.classic.SparkSession) shared).cloneSession();
-    // One of the caller's views would otherwise be read in place of the pipeline's source or table of that name.
+    org.apache.spark.sql.classic.SparkSession session =
+        ((org.apache.spark.sql.classic.SparkSession) shared).cloneSession();
+    // One of the caller's views would otherwise be read in place of the pipeline's source or table
+    // of that name.
     session.sessionState().catalog().clearTempTables();
     if (!session.sessionState().conf().contains(TIME_ZONE)) {
       session.conf().set(TIME_ZONE, "UTC");

@@ -1,6 +1,5 @@
 package dev.outfall.engine.spark;
 
-import org.apache.spark.sql.SparkSession;
 import dev.outfall.api.Identifiers;
 import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
@@ -19,6 +18,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -68,9 +68,14 @@ public final class Frames {
     internalRows(frame).count();
   }
 
-  /** Returns a streaming query's batch as rows of another session, which further steps can follow without planning it again. */
+  /**
+   * Returns a streaming query's batch as rows of another session, which further steps can follow
+   * without planning it again.
+   */
   public static Dataset<Row> detached(SparkSession spark, Dataset<Row> batch) {
-    return ((org.apache.spark.sql.classic.SparkSession) spark).internalCreateDataFrame(batch.queryExecution().toRdd(), batch.schema().asNullable(), false);
+    return ((org.apache.spark.sql.classic.SparkSession) spark)
+        .internalCreateDataFrame(
+            batch.queryExecution().toRdd(), batch.schema().asNullable(), false);
   }
 
   /** Returns how many tasks compute the rows. */

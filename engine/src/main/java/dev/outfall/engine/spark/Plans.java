@@ -14,10 +14,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Deduplicate;
@@ -192,19 +192,23 @@ final class Plans {
 
   /** Tells whether a part calls a user's function, or converts rows to and from objects for one. */
   static boolean isJavaCode(Expression part) {
-    return part instanceof UserDefinedExpression || part.getClass().getPackageName().endsWith(".expressions.objects");
+    return part instanceof UserDefinedExpression
+        || part.getClass().getPackageName().endsWith(".expressions.objects");
   }
 
   /** Tells whether a node keeps state for a user's function. */
   static boolean keepsOwnState(LogicalPlan node) {
-    return node.isStreaming() && node.nodeName().matches("FlatMapGroupsWithState|TransformWithState");
+    return node.isStreaming()
+        && node.nodeName().matches("FlatMapGroupsWithState|TransformWithState");
   }
 
   static boolean isStateful(LogicalPlan node) {
     if (node instanceof Join join) {
       return join.left().isStreaming() && join.right().isStreaming();
     }
-    return isStreamingAggregate(node) || keepsOwnState(node) || distinctBy(node).isPresent()
+    return isStreamingAggregate(node)
+        || keepsOwnState(node)
+        || distinctBy(node).isPresent()
         || (node instanceof GlobalLimit && node.isStreaming());
   }
 }

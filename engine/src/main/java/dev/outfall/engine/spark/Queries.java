@@ -1,7 +1,5 @@
 package dev.outfall.engine.spark;
 
-import java.util.stream.Stream;
-import java.util.UUID;
 import dev.outfall.api.RefusedException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -9,8 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -26,8 +26,8 @@ import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.classic.ExpressionUtils;
@@ -107,15 +107,25 @@ public final class Queries {
   }
 
   /**
-   * Spells what a query computes. Nobody can tell whether a Java function or the caller's own rows are the same as in an
-   * earlier process, so a query with those is spelled differently in each.
+   * Spells what a query computes. Nobody can tell whether a Java function or the caller's own rows
+   * are the same as in an earlier process, so a query with those is spelled differently in each.
    */
   public static String spell(Dataset<Row> query) {
     LogicalPlan plan = query.queryExecution().analyzed();
-    List<Integer> opaque = Plans.allNodes(plan).stream().flatMap(node -> node instanceof LocalRelation rows
-        ? Stream.of(rows.data().hashCode())
-        : Plans.parts(node).filter(Plans::isJavaCode).map(part -> part instanceof ScalaUDF call ? call.function().hashCode() : 0)).toList();
-    return query.schema().json() + plan.canonicalized().treeString(true, false, Integer.MAX_VALUE, false, false)
+    List<Integer> opaque =
+        Plans.allNodes(plan).stream()
+            .flatMap(
+                node ->
+                    node instanceof LocalRelation rows
+                        ? Stream.of(rows.data().hashCode())
+                        : Plans.parts(node)
+                            .filter(Plans::isJavaCode)
+                            .map(
+                                part ->
+                                    part instanceof ScalaUDF call ? call.function().hashCode() : 0))
+            .toList();
+    return query.schema().json()
+        + plan.canonicalized().treeString(true, false, Integer.MAX_VALUE, false, false)
         + (opaque.isEmpty() ? "" : THIS_PROCESS + opaque);
   }
 

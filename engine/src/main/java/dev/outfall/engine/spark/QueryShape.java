@@ -178,7 +178,9 @@ public final class QueryShape {
         || node instanceof Project
         || node instanceof Filter
         || node instanceof Generate
-        || node.nodeName().matches("TypedFilter|DeserializeToObject|MapElements|MapPartitions|SerializeFromObject|CollectMetrics")
+        || node.nodeName()
+            .matches(
+                "TypedFilter|DeserializeToObject|MapElements|MapPartitions|SerializeFromObject|CollectMetrics")
         || node instanceof LateralJoin
         || node instanceof Expand
         || node instanceof Union

@@ -112,8 +112,13 @@ public final class StoredRows {
   }
 
   /** Returns the rows of some shards that are no dead letters, followed by {@link #DELETE}. */
-  public static Dataset<Row> withDeletes(SparkSession spark, List<DeliveredShard> shards, StructType columns) {
-    return frame(spark, shards.stream().map(shard -> new Part(shard.schema(), shard::committed)).toList(), columns).drop(AS_OF);
+  public static Dataset<Row> withDeletes(
+      SparkSession spark, List<DeliveredShard> shards, StructType columns) {
+    return frame(
+            spark,
+            shards.stream().map(shard -> new Part(shard.schema(), shard::committed)).toList(),
+            columns)
+        .drop(AS_OF);
   }
 
   /**

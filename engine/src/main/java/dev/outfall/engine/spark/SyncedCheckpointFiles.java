@@ -1,42 +1,50 @@
 package dev.outfall.engine.spark;
 
-import java.io.BufferedOutputStream;
-import org.apache.hadoop.conf.Configuration;
 import dev.outfall.engine.fault.Failure;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import dev.outfall.engine.storage.S3Location;
 import dev.outfall.engine.storage.SyncedFiles;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.streaming.checkpointing.CheckpointFileManager;
 import org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Publishes Spark's checkpoint files durably, and truly only if absent. Spark's own way syncs nothing and forks {@code readlink}
- * for each rename, and on S3 it looks before it copies.
+ * Publishes Spark's checkpoint files durably, and truly only if absent. Spark's own way syncs
+ * nothing and forks {@code readlink} for each rename, and on S3 it looks before it copies.
  */
 public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileManager {
   private final @Nullable S3Location bucket;
 
   public SyncedCheckpointFiles(Path root, Configuration configuration) {
     super(root, configuration);
-    bucket = isLocal() ? null : S3Location.of(root, configuration).resolve("../".repeat(root.depth()));
+    bucket =
+        isLocal() ? null : S3Location.of(root, configuration).resolve("../".repeat(root.depth()));
   }
 
-  @Override public CheckpointFileManager.CancellableFSDataOutputStream createAtomic(Path target, boolean overwrite) {
+  @Override
+  public CheckpointFileManager.CancellableFSDataOutputStream createAtomic(
+      Path target, boolean overwrite) {
     if (bucket == null) {
       return super.createAtomic(target, overwrite);
     }
     try {
-      return new Upload(Files.createTempFile("outfall-", ".part"), bucket.resolve(target.toUri().getPath()), overwrite);
+      return new Upload(
+          Files.createTempFile("outfall-", ".part"),
+          bucket.resolve(target.toUri().getPath()),
+          overwrite);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  @Override public void renameTempFile(Path draft, Path target, boolean overwrite) {
+  @Override
+  public void renameTempFile(Path draft, Path target, boolean overwrite) {
     try {
       if (overwrite) {
         SyncedFiles.move(local(draft), local(target));
@@ -48,7 +56,9 @@ public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileMa
     }
   }
 
-  private static java.nio.file.Path local(Path path) { return java.nio.file.Path.of(path.toUri().getPath()); }
+  private static java.nio.file.Path local(Path path) {
+    return java.nio.file.Path.of(path.toUri().getPath());
+  }
 
   /** Writes to a local file, which goes to S3 once it is whole. */
   private static final class Upload extends CheckpointFileManager.CancellableFSDataOutputStream {
@@ -64,9 +74,15 @@ public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileMa
       this.overwrite = overwrite;
     }
 
-    @Override public void close() throws IOException { end(true); }
+    @Override
+    public void close() throws IOException {
+      end(true);
+    }
 
-    @Override public void cancel() { Failure.outside(() -> end(false)); }
+    @Override
+    public void cancel() {
+      Failure.outside(() -> end(false));
+    }
 
     private synchronized void end(boolean publishes) throws IOException {
       if (ended) {

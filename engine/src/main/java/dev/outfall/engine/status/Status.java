@@ -1,9 +1,9 @@
 package dev.outfall.engine.status;
 
-import dev.outfall.api.run.PipelineStatus;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.outfall.api.model.TableDefinition;
 import dev.outfall.api.model.Text;
+import dev.outfall.api.run.PipelineStatus;
 import dev.outfall.api.sink.Guarantee;
 import dev.outfall.engine.outbox.Manifest;
 import dev.outfall.engine.outbox.Outbox;
@@ -34,7 +34,8 @@ public record Status(
     boolean running,
     List<SourceStatus> sources,
     List<TableStatus> tables,
-    List<SinkStatus> sinks) implements PipelineStatus {
+    List<SinkStatus> sinks)
+    implements PipelineStatus {
   /**
    * A streaming table or materialized view.
    *
@@ -50,7 +51,9 @@ public record Status(
       long written,
       long rejected,
       List<ExpectationStatus> expectations,
-      @Nullable RefreshStatus refresh, @Nullable String lastError) implements TableCounts {}
+      @Nullable RefreshStatus refresh,
+      @Nullable String lastError)
+      implements TableCounts {}
 
   /** The new rows that met an expectation, and those that did not. */
   public record ExpectationStatus(String name, String onViolation, long passed, long failed) {}
@@ -74,7 +77,8 @@ public record Status(
       long rejected,
       @Nullable Long lagRows,
       @Nullable String lastError,
-      @JsonIgnore Map<FlowFolder, Manifest.Input> byFlow) implements SourceCounts {}
+      @JsonIgnore Map<FlowFolder, Manifest.Input> byFlow)
+      implements SourceCounts {}
 
   /**
    * Attempted is accepted plus rejected, and accepted is committed plus pending.
@@ -94,7 +98,8 @@ public record Status(
       @Nullable Long oldestPendingSeconds,
       List<ExpectationStatus> expectations,
       @Nullable RefreshStatus refresh,
-      @Nullable String lastError) implements SinkCounts {}
+      @Nullable String lastError)
+      implements SinkCounts {}
 
   /** Reads the status from the storage, also while a run is changing it. */
   public static Status read(Declarations declarations, Storage storage) throws IOException {

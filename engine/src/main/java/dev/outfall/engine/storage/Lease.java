@@ -1,26 +1,28 @@
 package dev.outfall.engine.storage;
 
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import java.io.Closeable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.List;
-import dev.outfall.api.connector.Location;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import dev.outfall.api.RefusedException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
+
 /**
- * Holds a storage that has no file lock. The holder keeps adding numbered terms, each only if absent. A rival watches the
- * last for as long as that says, on its own clock, and may then add the next. The holder stops changing the storage well
- * before that time, so the two never rely on each other's clocks.
+ * Holds a storage that has no file lock. The holder keeps adding numbered terms, each only if
+ * absent. A rival watches the last for as long as that says, on its own clock, and may then add the
+ * next. The holder stops changing the storage well before that time, so the two never rely on each
+ * other's clocks.
  */
 final class Lease implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
@@ -34,11 +36,13 @@ final class Lease implements Closeable {
   private final Location folder;
   private final Duration length;
   private final String holder = UUID.randomUUID().toString();
-  private final ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor(work -> {
-    Thread thread = new Thread(work, "outfall-lease");
-    thread.setDaemon(true);
-    return thread;
-  });
+  private final ScheduledExecutorService renewals =
+      Executors.newSingleThreadScheduledExecutor(
+          work -> {
+            Thread thread = new Thread(work, "outfall-lease");
+            thread.setDaemon(true);
+            return thread;
+          });
   private long number;
   private volatile long safeUntil;
   private volatile boolean lost;
@@ -54,7 +58,8 @@ final class Lease implements Closeable {
    *
    * @throws AlreadyRunningException if another run has it
    */
-  static Lease take(Location storage, Duration length, Consumer<String> warnings) throws IOException, InterruptedException {
+  static Lease take(Location storage, Duration length, Consumer<String> warnings)
+      throws IOException, InterruptedException {
     Lease lease = new Lease(storage, length);
     lease.number = lease.awaitVacancy(warnings);
     if (!lease.add(false)) {
@@ -62,11 +67,15 @@ final class Lease implements Closeable {
     }
     HELD.add(lease);
     long pause = length.dividedBy(RENEWALS_PER_TERM).toMillis();
-    Future<?> unused = lease.renewals.scheduleWithFixedDelay(lease::tryToRenew, pause, pause, TimeUnit.MILLISECONDS);
+    Future<?> unused =
+        lease.renewals.scheduleWithFixedDelay(
+            lease::tryToRenew, pause, pause, TimeUnit.MILLISECONDS);
     return lease;
   }
 
-  /** Lets a change go ahead, unless it is inside a storage whose lease this process no longer has. */
+  /**
+   * Lets a change go ahead, unless it is inside a storage whose lease this process no longer has.
+   */
   static void check(Location changed) throws IOException {
     for (Lease lease : HELD) {
       if (isInside(changed, lease.storage) && !isInside(changed, lease.folder)) {
@@ -80,7 +89,10 @@ final class Lease implements Closeable {
       renew();
     }
     if (lost) {
-      throw new RefusedException("another run has taken over the storage " + storage.label() + ", while this one was silent",
+      throw new RefusedException(
+          "another run has taken over the storage "
+              + storage.label()
+              + ", while this one was silent",
           "nothing is lost: let that one go on");
     }
   }
@@ -97,7 +109,10 @@ final class Lease implements Closeable {
       return found;
     }
     Duration wait = term.orElseThrow(() -> StorageLock.taken(storage.label())).length();
-    warnings.accept("another run has the storage's lease, or has died with it: waiting up to " + wait.toSeconds() + " s to tell which");
+    warnings.accept(
+        "another run has the storage's lease, or has died with it: waiting up to "
+            + wait.toSeconds()
+            + " s to tell which");
     while (System.nanoTime() - since < wait.toNanos()) {
       Thread.sleep(WATCH.toMillis());
       long now = last();
@@ -126,7 +141,7 @@ final class Lease implements Closeable {
   private boolean add(boolean released) throws IOException {
     long start = System.nanoTime();
     long next = number + 1;
-    
+
     if (!file(next).createIfAbsent(Records.encode(new Term(holder, length, released)))) {
       return false;
     }
@@ -145,16 +160,24 @@ final class Lease implements Closeable {
     return true;
   }
 
-  private long last() throws IOException { return terms().stream().max(Long::compare).orElse(0L); }
-
-  private List<Long> terms() throws IOException {
-    return folder.list().stream().map(Location.Entry::name).filter(name -> name.matches("\\d+\\.json"))
-        .map(name -> Long.parseLong(name.replace(".json", ""))).toList();
+  private long last() throws IOException {
+    return terms().stream().max(Long::compare).orElse(0L);
   }
 
-  private Location file(long term) { return folder.resolve(term + ".json"); }
+  private List<Long> terms() throws IOException {
+    return folder.list().stream()
+        .map(Location.Entry::name)
+        .filter(name -> name.matches("\\d+\\.json"))
+        .map(name -> Long.parseLong(name.replace(".json", "")))
+        .toList();
+  }
 
-  @Override public synchronized void close() {
+  private Location file(long term) {
+    return folder.resolve(term + ".json");
+  }
+
+  @Override
+  public synchronized void close() {
     renewals.shutdown();
     HELD.remove(this);
     try {
@@ -162,7 +185,10 @@ final class Lease implements Closeable {
         add(true);
       }
     } catch (IOException e) {
-      LOG.warn("Cannot give up the lease of {}, so the next run waits for it to end", storage.label(), e);
+      LOG.warn(
+          "Cannot give up the lease of {}, so the next run waits for it to end",
+          storage.label(),
+          e);
     }
     lost = true;
   }

@@ -49,7 +49,8 @@ public final class LocalLocation implements Location {
     Matcher scheme = SCHEME.matcher(written);
     if (scheme.matches() && !scheme.group(1).equalsIgnoreCase("file")) {
       throw new RefusedException(
-          "cannot use a path on '" + scheme.group(1) + ":'", "give a path on a local disk, or an address such as s3://bucket/folder");
+          "cannot use a path on '" + scheme.group(1) + ":'",
+          "give a path on a local disk, or an address such as s3://bucket/folder");
     }
     try {
       Path path = Path.of(scheme.matches() ? written.replaceFirst("^[^/]*/+", "/") : written);

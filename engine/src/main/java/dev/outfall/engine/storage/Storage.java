@@ -1,7 +1,5 @@
 package dev.outfall.engine.storage;
 
-import java.util.function.Consumer;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.outfall.api.OutageException;
@@ -14,9 +12,11 @@ import java.net.URLDecoder;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.types.DataType;
@@ -60,7 +60,9 @@ public final class Storage {
     return new Storage(root, aliases.with(rename), isForgotten);
   }
 
-  public Location root() { return root; }
+  public Location root() {
+    return root;
+  }
 
   public Aliases aliases() {
     return aliases;
@@ -79,13 +81,18 @@ public final class Storage {
   /**
    * Takes the storage for one run, creating it if need be.
    *
-   * @param lease how long a run may be silent before another can take over, where there is no file lock
+   * @param lease how long a run may be silent before another can take over, where there is no file
+   *     lock
    * @throws AlreadyRunningException if another run has it
    */
-  public Closeable lock(Duration lease, Consumer<String> warnings) throws IOException, InterruptedException {
+  public Closeable lock(Duration lease, Consumer<String> warnings)
+      throws IOException, InterruptedException {
     Closeable lock;
     try {
-      lock = root.isLocal() ? StorageLock.take(Path.of(root.uri())) : Lease.take(root, lease, warnings);
+      lock =
+          root.isLocal()
+              ? StorageLock.take(Path.of(root.uri()))
+              : Lease.take(root, lease, warnings);
     } catch (AccessDeniedException | NotDirectoryException e) {
       throw new RefusedException(
           "cannot write to the storage " + root.label(),
@@ -104,7 +111,9 @@ public final class Storage {
       lock.close();
       throw new OutageException(
           "cannot create files atomically in " + root.label() + ": " + e.getMessage(),
-          root.isLocal() ? "check its free space, or give --storage a folder on a file system with hard links" : "use a server that honours If-None-Match on a PUT",
+          root.isLocal()
+              ? "check its free space, or give --storage a folder on a file system with hard links"
+              : "use a server that honours If-None-Match on a PUT",
           e);
     }
   }

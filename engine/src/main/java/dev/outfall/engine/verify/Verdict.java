@@ -29,7 +29,8 @@ public record Verdict(
     List<String> unexpectedRows,
     List<Change> changedRows,
     @Nullable String detail,
-    boolean outage) implements SinkVerdict {
+    boolean outage)
+    implements SinkVerdict {
   /** The answer in a word. */
   public enum Result {
     OK,
@@ -49,9 +50,15 @@ public record Verdict(
    */
   public record Change(@Nullable String delivered, String found) {}
 
-  @Override public boolean agrees() { return verdict == Result.OK; }
+  @Override
+  public boolean agrees() {
+    return verdict == Result.OK;
+  }
 
-  @Override public boolean differs() { return verdict == Result.DIFFERS; }
+  @Override
+  public boolean differs() {
+    return verdict == Result.DIFFERS;
+  }
 
   static Verdict ok(String name, long rows, @Nullable String detail) {
     return new Verdict(

@@ -1,18 +1,20 @@
 package dev.outfall.engine.storage;
 
-import dev.outfall.api.AlreadyRunningException;
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.List;
-import dev.outfall.api.connector.Location;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
+import static org.awaitility.Awaitility.await;
+
+import dev.outfall.api.AlreadyRunningException;
+import dev.outfall.api.connector.Location;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The lease uses only what any location has, so a local folder shows its rules. */
 class LeaseTest {
   private static final Duration TERM = Duration.ofMillis(1500);
@@ -23,7 +25,8 @@ class LeaseTest {
   void keepsARivalOutUntilItIsGivenUp() throws Exception {
     Location storage = LocalLocation.of(folder);
     try (Lease held = Lease.take(storage, Duration.ofSeconds(6), warning -> {})) {
-      assertThatThrownBy(() -> Lease.take(storage, TERM, warning -> {})).isInstanceOf(AlreadyRunningException.class);
+      assertThatThrownBy(() -> Lease.take(storage, TERM, warning -> {}))
+          .isInstanceOf(AlreadyRunningException.class);
     }
     Lease.take(storage, TERM, warning -> fail("had to wait")).close();
   }
@@ -38,13 +41,19 @@ class LeaseTest {
       synchronized (frozen) {
         try (Lease successor = Lease.take(storage, TERM, warnings::add)) {
           // By then the frozen one's next term has been removed, so that name is free again.
-          await().until(() -> !storage.resolve("lease/2.json").exists() && !storage.resolve("lease/3.json").exists());
+          await()
+              .until(
+                  () ->
+                      !storage.resolve("lease/2.json").exists()
+                          && !storage.resolve("lease/3.json").exists());
         }
       }
 
       assertThat(warnings).singleElement().asString().contains("waiting up to");
-      assertThatThrownBy(() -> Lease.check(storage.resolve("cursor.json"))).hasMessageContaining("another run has taken over");
-      assertThatCode(() -> Lease.check(storage.parent().resolve("elsewhere"))).doesNotThrowAnyException();
+      assertThatThrownBy(() -> Lease.check(storage.resolve("cursor.json")))
+          .hasMessageContaining("another run has taken over");
+      assertThatCode(() -> Lease.check(storage.parent().resolve("elsewhere")))
+          .doesNotThrowAnyException();
     }
   }
 }

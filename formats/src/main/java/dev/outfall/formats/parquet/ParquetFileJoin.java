@@ -2,13 +2,11 @@ package dev.outfall.formats.parquet;
 
 import dev.outfall.api.connector.Location;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
-import org.apache.parquet.io.LocalInputFile;
 
 /** Makes one Parquet file of several, by copying their row groups. */
 public final class ParquetFileJoin {

@@ -1,6 +1,5 @@
 package dev.outfall.formats.decode;
 
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +21,7 @@ import dev.outfall.formats.message.MessageText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -303,7 +303,10 @@ class RecordDecoderTest {
 
   private record Given(Options options, ZoneId zone, String name, List<String> refusals)
       implements Context {
-    @Override public Path folder() { throw new UnsupportedOperationException(); }
+    @Override
+    public Path folder() {
+      throw new UnsupportedOperationException();
+    }
 
     @Override
     public Location locate(String path) {

@@ -1,15 +1,16 @@
 package dev.outfall.language.spec;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.List;
-import dev.outfall.api.Place;
-import dev.outfall.api.model.Text;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.outfall.api.Place;
+import dev.outfall.api.model.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Reads a spec in JSON. */
 record JsonNodes(String file, String text, JsonParser parser) {
   static Node read(String file, String text) {
@@ -23,10 +24,22 @@ record JsonNodes(String file, String text, JsonParser parser) {
         }
         return root;
       } catch (JsonProcessingException e) {
-        int at = (int) Math.min(text.length(), Math.max(0, (e.getLocation() == null ? parser.currentLocation() : e.getLocation()).getCharOffset()));
+        int at =
+            (int)
+                Math.min(
+                    text.length(),
+                    Math.max(
+                        0,
+                        (e.getLocation() == null ? parser.currentLocation() : e.getLocation())
+                            .getCharOffset()));
         // Jackson would quote a bare word, which may be a password.
-        throw Node.unreadable(new Place(file, text, at, at), "this is not JSON: "
-            + e.getOriginalMessage().replaceFirst("(?s)token '.*", "word").replaceFirst("(?s) \\((for \\w+ starting|start marker) at.*", ""), null);
+        throw Node.unreadable(
+            new Place(file, text, at, at),
+            "this is not JSON: "
+                + e.getOriginalMessage()
+                    .replaceFirst("(?s)token '.*", "word")
+                    .replaceFirst("(?s) \\((for \\w+ starting|start marker) at.*", ""),
+            null);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -55,11 +68,17 @@ record JsonNodes(String file, String text, JsonParser parser) {
       return new Node.Nothing(start);
     }
     String value = parser.getText();
-    return new Node.Scalar(value, token(token == JsonToken.VALUE_STRING ? (int) parser.currentLocation().getCharOffset() - start.start() : value.length()));
+    return new Node.Scalar(
+        value,
+        token(
+            token == JsonToken.VALUE_STRING
+                ? (int) parser.currentLocation().getCharOffset() - start.start()
+                : value.length()));
   }
 
   private Place token(int length) {
-    int start = (int) Math.min(text.length(), Math.max(0, parser.currentTokenLocation().getCharOffset()));
+    int start =
+        (int) Math.min(text.length(), Math.max(0, parser.currentTokenLocation().getCharOffset()));
     return new Place(file, text, start, Math.min(text.length(), start + length));
   }
 }

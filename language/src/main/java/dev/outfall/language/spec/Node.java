@@ -2,11 +2,15 @@ package dev.outfall.language.spec;
 
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.InvalidPipelineException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.outfall.api.Place;
 import dev.outfall.api.model.Text;
-/** A value of a spec, with the place where it was written. Numbers and the like stay text, so {@code 007} and {@code no} mean themselves. */
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value of a spec, with the place where it was written. Numbers and the like stay text, so {@code
+ * 007} and {@code no} mean themselves.
+ */
 sealed interface Node {
   int DEEPEST_NESTING = 100;
 

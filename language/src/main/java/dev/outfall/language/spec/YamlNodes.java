@@ -1,18 +1,18 @@
 package dev.outfall.language.spec;
 
+import dev.outfall.api.Place;
+import dev.outfall.api.model.Text;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.outfall.api.Place;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.outfall.api.model.Text;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.common.Anchor;
@@ -25,6 +25,7 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
+
 /** Reads a spec in YAML. An alias shares its anchor's node, and no tag makes an object. */
 final class YamlNodes {
   private static final int MOST_ALIASES = 1_000;
@@ -42,8 +43,18 @@ final class YamlNodes {
   private YamlNodes(String file, String text) {
     this.file = file;
     this.text = text;
-    offsets = IntStream.rangeClosed(0, text.length()).filter(i -> i == text.length() || !Character.isLowSurrogate(text.charAt(i))).toArray();
-    events = new Parse(LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).setBufferSize(text.length() + 1).build()).parseString(text).iterator();
+    offsets =
+        IntStream.rangeClosed(0, text.length())
+            .filter(i -> i == text.length() || !Character.isLowSurrogate(text.charAt(i)))
+            .toArray();
+    events =
+        new Parse(
+                LoadSettings.builder()
+                    .setCodePointLimit(Integer.MAX_VALUE)
+                    .setBufferSize(text.length() + 1)
+                    .build())
+            .parseString(text)
+            .iterator();
   }
 
   static Node read(String file, String text) {
@@ -51,10 +62,16 @@ final class YamlNodes {
     try {
       return nodes.document();
     } catch (MarkedYamlEngineException e) {
-      throw Node.unreadable(nodes.place(e.getProblemMark(), e.getProblemMark()), "this is not YAML: " + e.getProblem(),
-          "indent with spaces, and put quotes around a value that holds ': ' or '${', or starts with a sign such as * or `");
+      throw Node.unreadable(
+          nodes.place(e.getProblemMark(), e.getProblemMark()),
+          "this is not YAML: " + e.getProblem(),
+          "indent with spaces, and put quotes around a value that holds ': ' or '${', or starts"
+              + " with a sign such as * or `");
     } catch (ReaderException e) {
-      throw Node.unreadable(nodes.place(e.getPosition(), e.getPosition() + 1), "YAML cannot hold this character", "write it as an escape, in double quotes");
+      throw Node.unreadable(
+          nodes.place(e.getPosition(), e.getPosition() + 1),
+          "YAML cannot hold this character",
+          "write it as an escape, in double quotes");
     }
   }
 
@@ -79,19 +96,31 @@ final class YamlNodes {
         throw Node.unreadable(place, "there are more than " + MOST_ALIASES + " aliases", null);
       }
       return Optional.ofNullable(anchors.get(alias.getAlias()))
-          .orElseThrow(() -> Node.unreadable(place, "no anchor above has this name", "put quotes around a value that starts with *"));
+          .orElseThrow(
+              () ->
+                  Node.unreadable(
+                      place,
+                      "no anchor above has this name",
+                      "put quotes around a value that starts with *"));
     }
-    Node node = event instanceof ScalarEvent scalar ? scalar(scalar, place)
-        : event instanceof MappingStartEvent ? fields(place, depth) : new Node.Items(children(depth), place);
+    Node node =
+        event instanceof ScalarEvent scalar
+            ? scalar(scalar, place)
+            : event instanceof MappingStartEvent
+                ? fields(place, depth)
+                : new Node.Items(children(depth), place);
     event.getAnchor().ifPresent(anchor -> anchors.put(anchor, node));
     return node;
   }
 
   private static Node scalar(ScalarEvent scalar, Place place) {
     if (scalar.getTag().filter(tag -> !tag.startsWith("tag:yaml.org,2002:")).isPresent()) {
-      throw Node.unreadable(place, "YAML takes a value that starts with ! for a tag", "put quotes around it");
+      throw Node.unreadable(
+          place, "YAML takes a value that starts with ! for a tag", "put quotes around it");
     }
-    return scalar.isPlain() && scalar.getValue().matches("|~|null|Null|NULL") ? new Node.Nothing(place) : new Node.Scalar(scalar.getValue(), place);
+    return scalar.isPlain() && scalar.getValue().matches("|~|null|Null|NULL")
+        ? new Node.Nothing(place)
+        : new Node.Scalar(scalar.getValue(), place);
   }
 
   private List<Node> children(int depth) {
@@ -108,22 +137,38 @@ final class YamlNodes {
     List<Node.Field> merged = new ArrayList<>();
     for (int i = 0; i < children.size(); i += 2) {
       if (!(children.get(i) instanceof Node.Scalar key)) {
-        throw Node.unreadable(children.get(i).place(), "a key must be text", "put quotes around it");
+        throw Node.unreadable(
+            children.get(i).place(), "a key must be text", "put quotes around it");
       } else if (key.value().equals("<<") && children.get(i + 1) instanceof Node.Fields defaults) {
         merged.addAll(defaults.fields());
       } else {
         fields.add(new Node.Field(new Text(key.value(), key.place()), children.get(i + 1)));
       }
     }
-    Set<String> taken = fields.stream().map(field -> field.name().key()).collect(Collectors.toCollection(HashSet::new));
-    return new Node.Fields(Stream.concat(merged.stream().filter(field -> taken.add(field.name().key())), fields.stream()).toList(), place);
+    Set<String> taken =
+        fields.stream()
+            .map(field -> field.name().key())
+            .collect(Collectors.toCollection(HashSet::new));
+    return new Node.Fields(
+        Stream.concat(
+                merged.stream().filter(field -> taken.add(field.name().key())), fields.stream())
+            .toList(),
+        place);
   }
 
-  private Place place(Event event) { return place(event.getStartMark(), event.getEndMark()); }
+  private Place place(Event event) {
+    return place(event.getStartMark(), event.getEndMark());
+  }
 
-  private Place place(Optional<Mark> start, Optional<Mark> end) { return place(start.map(Mark::getIndex).orElse(0), end.map(Mark::getIndex).orElse(0)); }
+  private Place place(Optional<Mark> start, Optional<Mark> end) {
+    return place(start.map(Mark::getIndex).orElse(0), end.map(Mark::getIndex).orElse(0));
+  }
 
   private Place place(int start, int end) {
-    return new Place(file, text, offsets[Math.min(start, offsets.length - 1)], offsets[Math.min(end, offsets.length - 1)]);
+    return new Place(
+        file,
+        text,
+        offsets[Math.min(start, offsets.length - 1)],
+        offsets[Math.min(end, offsets.length - 1)]);
   }
 }

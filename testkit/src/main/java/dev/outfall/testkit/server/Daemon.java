@@ -1,23 +1,26 @@
 package dev.outfall.testkit.server;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.net.ServerSocket;
-import java.net.InetAddress;
+
 /** A server's process, which ends with this JVM at the latest. */
 final class Daemon implements AutoCloseable {
   private final Process process;
   private final Path log;
 
   Daemon(List<String> command, Map<String, String> environment, Path log) throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     builder.environment().putAll(environment);
     this.process = builder.start();
     this.log = log;
@@ -40,14 +43,21 @@ final class Daemon implements AutoCloseable {
   }
 
   void awaitLine(String text) {
-    await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(100)).until(() -> {
-      assertThat(process.isAlive()).as("the server runs, after:%n%s", Files.readString(log)).isTrue();
-      return Files.readString(log).contains(text);
-    });
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInterval(Duration.ofMillis(100))
+        .until(
+            () -> {
+              assertThat(process.isAlive())
+                  .as("the server runs, after:%n%s", Files.readString(log))
+                  .isTrue();
+              return Files.readString(log).contains(text);
+            });
   }
 
   /** Sends SIGKILL to it and to its children. */
-  @Override public void close() {
+  @Override
+  public void close() {
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly();
     children.forEach(ProcessHandle::destroyForcibly);

@@ -1,64 +1,84 @@
 package dev.outfall.connector.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.row.Bytes;
+import dev.outfall.api.row.Rows;
 import dev.outfall.api.sink.BatchId;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
-import java.io.BufferedOutputStream;
-import dev.outfall.api.row.Bytes;
-import java.nio.file.Files;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.FrameSink;
 import dev.outfall.api.sink.Guarantee;
-import java.io.IOException;
+import dev.outfall.api.sink.Mode;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.RowsRefusedException;
+import dev.outfall.api.sink.Stager;
+import dev.outfall.api.sink.Terms;
 import dev.outfall.formats.encode.JsonRowEncoder;
+import dev.outfall.formats.encode.Selection;
+import dev.outfall.formats.encode.UnencodableException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
-import dev.outfall.api.sink.Mode;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.outfall.api.sink.Receipt;
-import dev.outfall.api.RefusedException;
-import dev.outfall.api.row.Rows;
-import dev.outfall.api.sink.RowsRefusedException;
-import dev.outfall.formats.encode.Selection;
-import dev.outfall.api.sink.Stager;
-import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
-import dev.outfall.api.sink.Terms;
-import java.util.UUID;
-import dev.outfall.formats.encode.UnencodableException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
- * Gives a program each batch whole. If it finds bad rows there, it gets the batch again in parts, and commits the good ones.
+ * Gives a program each batch whole. If it finds bad rows there, it gets the batch again in parts,
+ * and commits the good ones.
  *
  * @param spool where a batch waits for the program
  */
-record CommandSink(Program program, Path spool, StructType columns, Mode mode) implements BatchSink {
+record CommandSink(Program program, Path spool, StructType columns, Mode mode)
+    implements BatchSink {
   private static final byte[] KEPT = (",\"" + FrameSink.DELETED + "\":false}\n").getBytes(UTF_8);
   private static final byte[] REMOVED = (",\"" + FrameSink.DELETED + "\":true}\n").getBytes(UTF_8);
   private static final byte[] PLAIN = "}\n".getBytes(UTF_8);
 
-  /** The command is left out, since a variable in it may be a secret, and since mending it makes no other target. */
-  @Override public Terms terms() {
-    return Terms.of("its command", Guarantee.AT_LEAST_ONCE).withLanes(1).withHowToReset("remove what the command has written");
+  /**
+   * The command is left out, since a variable in it may be a secret, and since mending it makes no
+   * other target.
+   */
+  @Override
+  public Terms terms() {
+    return Terms.of("its command", Guarantee.AT_LEAST_ONCE)
+        .withLanes(1)
+        .withHowToReset("remove what the command has written");
   }
 
-  @Override public Map<Integer, Receipt> receipts(FlowId flow) { return Map.of(); }
+  @Override
+  public Map<Integer, Receipt> receipts(FlowId flow) {
+    return Map.of();
+  }
 
-  @Override public void prepare(FlowId flow) throws IOException {
+  @Override
+  public void prepare(FlowId flow) throws IOException {
     Files.createDirectories(spool);
     try (Stream<Path> files = Files.list(spool)) {
-      for (Path left : files.filter(file -> file.getFileName().toString().startsWith(prefix(flow))).toList()) {
+      for (Path left :
+          files.filter(file -> file.getFileName().toString().startsWith(prefix(flow))).toList()) {
         Files.deleteIfExists(left);
       }
     }
   }
 
-  @Override public BatchTransaction begin(FlowId flow) throws IOException { return new Attempt(flow, Files.createTempFile(spool, prefix(flow), ".jsonl")); }
+  @Override
+  public BatchTransaction begin(FlowId flow) throws IOException {
+    return new Attempt(flow, Files.createTempFile(spool, prefix(flow), ".jsonl"));
+  }
 
-  private static String prefix(FlowId flow) { return "outfall-" + UUID.nameUUIDFromBytes(flow.key().getBytes(UTF_8)); }
+  private static String prefix(FlowId flow) {
+    return "outfall-" + UUID.nameUUIDFromBytes(flow.key().getBytes(UTF_8));
+  }
 
   /** With one lane, its stager runs on the driver and in order. */
   private final class Attempt implements BatchTransaction {
@@ -71,9 +91,13 @@ record CommandSink(Program program, Path spool, StructType columns, Mode mode) i
       this.input = input;
     }
 
-    @Override public Optional<Receipt> receipt() { return Optional.empty(); }
+    @Override
+    public Optional<Receipt> receipt() {
+      return Optional.empty();
+    }
 
-    @Override public Stager stager(long batch) {
+    @Override
+    public Stager stager(long batch) {
       return (shard, rows) -> {
         Optional<String> part = write(rows);
         if (inParts && part.isPresent()) {
@@ -83,7 +107,9 @@ record CommandSink(Program program, Path spool, StructType columns, Mode mode) i
       };
     }
 
-    @Override public void commit(Receipt receipt, List<String> staged) throws IOException, InterruptedException, RowsRefusedException {
+    @Override
+    public void commit(Receipt receipt, List<String> staged)
+        throws IOException, InterruptedException, RowsRefusedException {
       if (inParts || (mode != Mode.OVERWRITE && Files.size(input) == 0)) {
         return;
       }
@@ -91,7 +117,10 @@ record CommandSink(Program program, Path spool, StructType columns, Mode mode) i
         run(new BatchId(flow, receipt.generation(), receipt.batch(), receipt.manifest()).key());
       } catch (RowsRefusedException e) {
         if (mode == Mode.OVERWRITE) {
-          throw new RefusedException(e.reason(), "the batch is kept, and an overwrite cannot be tried in parts: mend the command, and run again");
+          throw new RefusedException(
+              e.reason(),
+              "the batch is kept, and an overwrite cannot be tried in parts: mend the command, and"
+                  + " run again");
         }
         inParts = true;
         throw e;
@@ -103,7 +132,11 @@ record CommandSink(Program program, Path spool, StructType columns, Mode mode) i
       JsonRowEncoder encoder = new JsonRowEncoder(Selection.all(columns));
       String first = null;
       long count = 0;
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(input, inParts ? StandardOpenOption.TRUNCATE_EXISTING : StandardOpenOption.APPEND))) {
+      try (OutputStream out =
+          new BufferedOutputStream(
+              Files.newOutputStream(
+                  input,
+                  inParts ? StandardOpenOption.TRUNCATE_EXISTING : StandardOpenOption.APPEND))) {
         while (rows.next()) {
           try {
             Bytes object = encoder.encode(rows.row());
@@ -120,9 +153,22 @@ record CommandSink(Program program, Path spool, StructType columns, Mode mode) i
     }
 
     private void run(String id) throws IOException, InterruptedException, RowsRefusedException {
-      program.run(input, Map.of("OUTFALL_BATCH_ID", id, "OUTFALL_PIPELINE", flow.pipeline(), "OUTFALL_SINK", flow.sink(), "OUTFALL_TYPE", mode.toString()));
+      program.run(
+          input,
+          Map.of(
+              "OUTFALL_BATCH_ID",
+              id,
+              "OUTFALL_PIPELINE",
+              flow.pipeline(),
+              "OUTFALL_SINK",
+              flow.sink(),
+              "OUTFALL_TYPE",
+              mode.toString()));
     }
 
-    @Override public void close() throws IOException { Files.deleteIfExists(input); }
+    @Override
+    public void close() throws IOException {
+      Files.deleteIfExists(input);
+    }
   }
 }

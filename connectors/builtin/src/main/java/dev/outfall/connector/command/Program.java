@@ -1,18 +1,19 @@
 package dev.outfall.connector.command;
 
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outfall.api.OutageException;
+import dev.outfall.api.sink.RowsRefusedException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.outfall.api.OutageException;
-import java.nio.file.Path;
-import dev.outfall.api.sink.RowsRefusedException;
-import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The user's command. */
 record Program(String command, Path folder, Map<String, String> environment, Duration timeout) {
@@ -22,28 +23,42 @@ record Program(String command, Path folder, Map<String, String> environment, Dur
   private static final int LAST_BYTES = 1_000;
 
   /**
-   * Runs it on a whole file, so that it never takes the half of a batch that a killed run had piped for all of it.
+   * Runs it on a whole file, so that it never takes the half of a batch that a killed run had piped
+   * for all of it.
    *
    * @throws RowsRefusedException if it says that the input has bad rows
    */
-  void run(Path input, Map<String, String> identity) throws IOException, InterruptedException, RowsRefusedException {
+  void run(Path input, Map<String, String> identity)
+      throws IOException, InterruptedException, RowsRefusedException {
     Path output = input.resolveSibling(input.getFileName() + ".out");
-    ProcessBuilder builder = new ProcessBuilder("sh", "-c", command).directory(folder.toFile())
-        .redirectInput(input.toFile()).redirectOutput(output.toFile()).redirectErrorStream(true);
+    ProcessBuilder builder =
+        new ProcessBuilder("sh", "-c", command)
+            .directory(folder.toFile())
+            .redirectInput(input.toFile())
+            .redirectOutput(output.toFile())
+            .redirectErrorStream(true);
     builder.environment().putAll(environment);
     builder.environment().putAll(identity);
     Process process = builder.start();
     try {
       if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
-        throw new OutageException("its command did not end within " + timeout.toMillis() / 1000.0 + " s, and was killed" + lastWords(output),
+        throw new OutageException(
+            "its command did not end within "
+                + timeout.toMillis() / 1000.0
+                + " s, and was killed"
+                + lastWords(output),
             "the rows are kept: mend the command, or raise 'timeout'");
       }
       int status = process.exitValue();
       if (status == BAD_ROWS) {
         throw RowsRefusedException.undone("its command exited with 65" + lastWords(output));
       } else if (status != 0) {
-        throw new OutageException("its command exited with " + status + lastWords(output),
-            status == NOT_FOUND ? "the rows are kept: install the program, or mend its path, which starts at the pipeline's folder" : null);
+        throw new OutageException(
+            "its command exited with " + status + lastWords(output),
+            status == NOT_FOUND
+                ? "the rows are kept: install the program, or mend its path, which starts at the"
+                    + " pipeline's folder"
+                : null);
       }
       LOG.info("The command has taken a batch{}", lastWords(output));
     } finally {
@@ -63,5 +78,8 @@ record Program(String command, Path folder, Map<String, String> environment, Dur
   }
 
   /** Leaves the environment out, since it may hold secrets. */
-  @Override public String toString() { return "a command"; }
+  @Override
+  public String toString() {
+    return "a command";
+  }
 }

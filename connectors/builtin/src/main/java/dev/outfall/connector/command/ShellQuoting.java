@@ -1,7 +1,8 @@
 package dev.outfall.connector.command;
 
-import java.util.regex.Pattern;
 import dev.outfall.api.RefusedException;
+import java.util.regex.Pattern;
+
 /** Spells a variable's value so that the shell takes none of it for syntax. */
 final class ShellQuoting {
   /** These start quoting rules of their own. */
@@ -24,7 +25,8 @@ final class ShellQuoting {
       }
     }
     if (INTRICATE.matcher(active).find()) {
-      throw new RefusedException("has a variable where the shell could run its value",
+      throw new RefusedException(
+          "has a variable where the shell could run its value",
           "pass it as 'env.NAME' = '${NAME}', and write \"$NAME\" in the command");
     }
     String word = "'" + value.replace("'", "'\\''") + "'";

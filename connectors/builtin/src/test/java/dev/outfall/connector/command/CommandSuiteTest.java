@@ -1,33 +1,45 @@
 package dev.outfall.connector.command;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.outfall.api.sink.Mode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Objects;
-import java.nio.file.Path;
+import dev.outfall.api.sink.Mode;
 import dev.outfall.testkit.SinkFixture;
 import dev.outfall.testkit.SinkSuite;
 import dev.outfall.testkit.TestPipeline;
-class CommandSuiteTest extends SinkSuite {
-  private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
-  @Override protected SinkFixture newDestination(TestPipeline pipeline) {
+class CommandSuiteTest extends SinkSuite {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
+  @Override
+  protected SinkFixture newDestination(TestPipeline pipeline) {
     Path log = pipeline.folder().resolve("log");
     return new SinkFixture() {
-      @Override public Map<String, String> options() {
+      @Override
+      public Map<String, String> options() {
         // An empty line starts each batch, and one write keeps two racing commands apart.
-        return Map.of("connector", "command", "command", "f=$(mktemp -p .); { echo; cat; } > $f; cat $f >> log");
+        return Map.of(
+            "connector",
+            "command",
+            "command",
+            "f=$(mktemp -p .); { echo; cat; } > $f; cat $f >> log");
       }
 
-      @Override public List<Map<String, Object>> rows() throws IOException { return parse(lines()); }
+      @Override
+      public List<Map<String, Object>> rows() throws IOException {
+        return parse(lines());
+      }
 
-      @Override public List<Map<String, Object>> currentRows(Mode mode) throws IOException {
+      @Override
+      public List<Map<String, Object>> currentRows(Mode mode) throws IOException {
         if (mode == Mode.OVERWRITE) {
           return parse(lines().subList(lines().lastIndexOf("") + 1, lines().size()));
         }
@@ -37,11 +49,19 @@ class CommandSuiteTest extends SinkSuite {
         return List.copyOf(last.values());
       }
 
-      @Override public void tamper() throws IOException { Files.writeString(log, Files.readString(log).replace("row 1", "other")); }
+      @Override
+      public void tamper() throws IOException {
+        Files.writeString(log, Files.readString(log).replace("row 1", "other"));
+      }
 
-      @Override public void erase() throws IOException { Files.delete(log); }
+      @Override
+      public void erase() throws IOException {
+        Files.delete(log);
+      }
 
-      private List<String> lines() throws IOException { return Files.exists(log) ? Files.readAllLines(log) : List.of(); }
+      private List<String> lines() throws IOException {
+        return Files.exists(log) ? Files.readAllLines(log) : List.of();
+      }
     };
   }
 

@@ -1,14 +1,14 @@
 package dev.outfall.connector.delta;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.outfall.api.connector.Location;
 import dev.outfall.connector.delta.spark.ScannedFile;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import org.apache.hadoop.conf.Configuration;

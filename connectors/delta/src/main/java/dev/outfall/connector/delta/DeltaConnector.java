@@ -1,7 +1,5 @@
 package dev.outfall.connector.delta;
 
-import java.util.function.Function;
-import java.util.Optional;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
@@ -22,6 +20,8 @@ import dev.outfall.formats.parquet.ParquetSchema;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -32,7 +32,9 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
       Option.of(
               "path",
               ValueType.TEXT,
-              "The table's folder. A table is created there if the folder is missing or empty. Required unless `table` is given.").alias("location");
+              "The table's folder. A table is created there if the folder is missing or empty."
+                  + " Required unless `table` is given.")
+          .alias("location");
   private static final Option<List<String>> PARTITION_BY =
       Option.of(
               "partition_by",
@@ -89,9 +91,16 @@ public final class DeltaConnector implements SinkConnector, Redirectable, TableF
           case OVERWRITE -> new Writing(Writing.Way.OVERWRITE, List.of());
           default -> Writing.APPEND;
         };
-    Function<Location, DeltaSink> sinks = root -> sink(root, new SinkLayout(partitionBy, context.options().find(RETENTION)), writing, context);
+    Function<Location, DeltaSink> sinks =
+        root ->
+            sink(
+                root,
+                new SinkLayout(partitionBy, context.options().find(RETENTION)),
+                writing,
+                context);
     Optional<Location> path = context.options().find(PATH).map(context::locate);
-    return NamedTable.of(context, PATH).<Sink>map(table -> new NamedSink(table, path, context.columns(), partitionBy, sinks))
+    return NamedTable.of(context, PATH)
+        .<Sink>map(table -> new NamedSink(table, path, context.columns(), partitionBy, sinks))
         .orElseGet(() -> sinks.apply(path.orElseThrow()));
   }
 

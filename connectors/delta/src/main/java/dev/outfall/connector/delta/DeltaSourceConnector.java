@@ -1,6 +1,5 @@
 package dev.outfall.connector.delta;
 
-import java.util.function.Function;
 import dev.outfall.api.connector.Location;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
@@ -10,11 +9,13 @@ import dev.outfall.api.source.SourceConnector;
 import dev.outfall.api.source.SourceContext;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The {@code delta} source. */
 public final class DeltaSourceConnector implements SourceConnector {
   private static final Option<String> PATH =
-      Option.of("path", ValueType.TEXT, "The table's folder. Required unless `table` is given.").alias("location");
+      Option.of("path", ValueType.TEXT, "The table's folder. Required unless `table` is given.")
+          .alias("location");
   private static final Option<String> START_AT =
       Option.of(
               "start_at",
@@ -70,13 +71,20 @@ public final class DeltaSourceConnector implements SourceConnector {
           "write earliest, latest, a version such as '12', or a time such as"
               + " '2024-03-31T08:00:00Z'");
     }
-    Function<Location, DeltaSource> sources = root -> new DeltaSource(context, root, start.orElse(new Start.Snapshot()), options.get(READ_CHANGE_FEED),
-        new LogFeed.Limits(options.get(MAX_FILES), options.get(MAX_BYTES)));
+    Function<Location, DeltaSource> sources =
+        root ->
+            new DeltaSource(
+                context,
+                root,
+                start.orElse(new Start.Snapshot()),
+                options.get(READ_CHANGE_FEED),
+                new LogFeed.Limits(options.get(MAX_FILES), options.get(MAX_BYTES)));
     Optional<NamedTable> table = NamedTable.of(context, PATH);
     if (table.isPresent() && options.isGiven(PATH)) {
       context.refuse(PATH, "it has both 'path' and 'table'", "remove one of them");
     }
-    return table.<Source>map(named -> new NamedSource(named, options.get(READ_CHANGE_FEED), sources))
+    return table
+        .<Source>map(named -> new NamedSource(named, options.get(READ_CHANGE_FEED), sources))
         .orElseGet(() -> sources.apply(context.locate(options.get(PATH))));
   }
 }

@@ -29,9 +29,12 @@ final class LocalEngine extends DefaultEngine {
 
   /** Kernel expires a log entry, but would leave its checksum for ever. */
   static class ExpiringFiles extends HadoopFileIO {
-    ExpiringFiles(Configuration hadoop) { super(hadoop); }
+    ExpiringFiles(Configuration hadoop) {
+      super(hadoop);
+    }
 
-    @Override public boolean delete(String path) throws IOException {
+    @Override
+    public boolean delete(String path) throws IOException {
       if (path.endsWith(".json")) {
         super.delete(path.replaceFirst("json$", "crc"));
       }

@@ -1,25 +1,26 @@
 package dev.outfall.connector.delta;
 
+import dev.outfall.api.OutageException;
+import dev.outfall.api.RefusedException;
+import dev.outfall.api.connector.Location;
 import dev.outfall.api.sink.BatchSink;
 import dev.outfall.api.sink.BatchTransaction;
 import dev.outfall.api.sink.Clearable;
 import dev.outfall.api.sink.FlowId;
-import java.util.function.Function;
 import dev.outfall.api.sink.Guarantee;
-import java.io.IOException;
-import java.util.List;
-import dev.outfall.api.connector.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.outfall.api.OutageException;
 import dev.outfall.api.sink.ReadBack;
 import dev.outfall.api.sink.Receipt;
-import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.Retracting;
-import dev.outfall.api.source.Slice;
-import org.apache.spark.sql.types.StructType;
 import dev.outfall.api.sink.Terms;
+import dev.outfall.api.source.Slice;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /** The sink of a table whose folder is known only once its catalog has been asked. */
 final class NamedSink implements BatchSink, ReadBack, Clearable, Retracting {
   private final NamedTable table;
@@ -30,7 +31,12 @@ final class NamedSink implements BatchSink, ReadBack, Clearable, Retracting {
   private @Nullable DeltaSink sink;
 
   /** Takes the folder that the table must have, if the user has named one. */
-  NamedSink(NamedTable table, Optional<Location> path, StructType columns, List<String> partitionBy, Function<Location, DeltaSink> sinks) {
+  NamedSink(
+      NamedTable table,
+      Optional<Location> path,
+      StructType columns,
+      List<String> partitionBy,
+      Function<Location, DeltaSink> sinks) {
     this.table = table;
     this.path = path;
     this.columns = columns;
@@ -38,13 +44,20 @@ final class NamedSink implements BatchSink, ReadBack, Clearable, Retracting {
     this.sinks = sinks;
   }
 
-  @Override public Terms terms() {
-    return Terms.of(table.label(), Guarantee.EXACTLY_ONCE).withSortColumns(partitionBy).withHowToReset("drop the " + table.label() + ", with its files");
+  @Override
+  public Terms terms() {
+    return Terms.of(table.label(), Guarantee.EXACTLY_ONCE)
+        .withSortColumns(partitionBy)
+        .withHowToReset("drop the " + table.label() + ", with its files");
   }
 
-  @Override public Map<Integer, Receipt> receipts(FlowId flow) throws IOException { return find().isPresent() ? existing().receipts(flow) : Map.of(); }
+  @Override
+  public Map<Integer, Receipt> receipts(FlowId flow) throws IOException {
+    return find().isPresent() ? existing().receipts(flow) : Map.of();
+  }
 
-  @Override public void prepare(FlowId flow) throws IOException {
+  @Override
+  public void prepare(FlowId flow) throws IOException {
     boolean isMissing = table.find().isEmpty();
     if (isMissing && path.isEmpty()) {
       table.entry().create(columns, partitionBy);
@@ -55,28 +68,50 @@ final class NamedSink implements BatchSink, ReadBack, Clearable, Retracting {
     }
   }
 
-  @Override public BatchTransaction begin(FlowId flow) throws IOException { return existing().begin(flow); }
+  @Override
+  public BatchTransaction begin(FlowId flow) throws IOException {
+    return existing().begin(flow);
+  }
 
-  @Override public Slice readBack() throws IOException { return find().isPresent() ? existing().readBack() : new Slice.Splits(List.of()); }
+  @Override
+  public Slice readBack() throws IOException {
+    return find().isPresent() ? existing().readBack() : new Slice.Splits(List.of());
+  }
 
-  @Override public void clear() throws IOException {
+  @Override
+  public void clear() throws IOException {
     if (find().isPresent()) {
       existing().clear();
     }
   }
 
-  @Override public BatchSink retracting() { return existing().retracting(); }
+  @Override
+  public BatchSink retracting() {
+    return existing().retracting();
+  }
 
   private Optional<DeltaSink> find() {
     if (sink == null) {
       Optional<Location> root = table.find();
       if (root.isPresent() && path.isPresent() && !root.equals(path)) {
-        throw new RefusedException("the " + table.label() + " is in " + root.get().label() + ", and not in " + path.get().label(), "remove 'path'");
+        throw new RefusedException(
+            "the "
+                + table.label()
+                + " is in "
+                + root.get().label()
+                + ", and not in "
+                + path.get().label(),
+            "remove 'path'");
       }
       sink = root.or(() -> path).map(sinks).orElse(null);
     }
     return Optional.ofNullable(sink);
   }
 
-  private DeltaSink existing() { return find().orElseThrow(() -> new OutageException("the " + table.label() + " was dropped during a write", null)); }
+  private DeltaSink existing() {
+    return find()
+        .orElseThrow(
+            () ->
+                new OutageException("the " + table.label() + " was dropped during a write", null));
+  }
 }

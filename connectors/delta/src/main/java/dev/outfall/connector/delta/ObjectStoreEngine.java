@@ -1,22 +1,27 @@
 package dev.outfall.connector.delta;
 
-import io.delta.kernel.utils.CloseableIterator;
-import org.apache.hadoop.conf.Configuration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.outfall.api.connector.Location;
+import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.defaults.engine.DefaultParquetHandler;
-import io.delta.kernel.engine.Engine;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.outfall.api.connector.Location;
-import io.delta.kernel.engine.ParquetHandler;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
 import io.delta.kernel.defaults.engine.fileio.PositionOutputStream;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.engine.ParquetHandler;
+import io.delta.kernel.utils.CloseableIterator;
+import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
-/** Kernel's access to a table on S3. Delta's own log store looks before it writes, which keeps only one process's writers apart. */
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * Kernel's access to a table on S3. Delta's own log store looks before it writes, which keeps only
+ * one process's writers apart.
+ */
 final class ObjectStoreEngine extends DefaultEngine {
   private final Location log;
   private final Engine local;
@@ -33,14 +38,20 @@ final class ObjectStoreEngine extends DefaultEngine {
     this.local = local;
   }
 
-  @Override public ParquetHandler getParquetHandler() {
+  @Override
+  public ParquetHandler getParquetHandler() {
     return new DefaultParquetHandler(files) {
       /** Kernel alone would publish a checkpoint that an error has cut short. */
-      @Override public void writeParquetFileAtomically(String path, CloseableIterator<FilteredColumnarBatch> data) throws IOException {
+      @Override
+      public void writeParquetFileAtomically(
+          String path, CloseableIterator<FilteredColumnarBatch> data) throws IOException {
         Path folder = Files.createTempDirectory("outfall-");
         Path draft = folder.resolve("checkpoint.parquet");
         try {
-          local.getParquetHandler().writeParquetFileAtomically(new org.apache.hadoop.fs.Path(draft.toUri()).toString(), data);
+          local
+              .getParquetHandler()
+              .writeParquetFileAtomically(
+                  new org.apache.hadoop.fs.Path(draft.toUri()).toString(), data);
           publish(log, path, Files.readAllBytes(draft), false);
         } finally {
           org.apache.commons.io.FileUtils.deleteDirectory(folder.toFile());
@@ -49,7 +60,8 @@ final class ObjectStoreEngine extends DefaultEngine {
     };
   }
 
-  private static void publish(Location log, String path, byte[] content, boolean overwrite) throws IOException {
+  private static void publish(Location log, String path, byte[] content, boolean overwrite)
+      throws IOException {
     Location file = log.resolve(path.substring(path.lastIndexOf('/') + 1));
     if (overwrite) {
       file.replace(content);
@@ -66,14 +78,23 @@ final class ObjectStoreEngine extends DefaultEngine {
       this.log = log;
     }
 
-    @Override public OutputFile newOutputFile(String path) {
+    @Override
+    public OutputFile newOutputFile(String path) {
       OutputFile plain = super.newOutputFile(path);
       return new OutputFile() {
-        @Override public String path() { return path; }
+        @Override
+        public String path() {
+          return path;
+        }
 
-        @Override public PositionOutputStream create(boolean putIfAbsent) throws IOException { return plain.create(putIfAbsent); }
+        @Override
+        public PositionOutputStream create(boolean putIfAbsent) throws IOException {
+          return plain.create(putIfAbsent);
+        }
 
-        @Override public void writeAtomically(CloseableIterator<String> lines, boolean overwrite) throws IOException {
+        @Override
+        public void writeAtomically(CloseableIterator<String> lines, boolean overwrite)
+            throws IOException {
           StringBuilder text = new StringBuilder();
           try (lines) {
             lines.forEachRemaining(line -> text.append(line).append('\n'));

@@ -1,35 +1,53 @@
 package dev.outfall.connector.spark;
 
-import java.util.ArrayList;
 import dev.outfall.api.connector.Context;
+import dev.outfall.api.option.Option;
+import dev.outfall.api.option.Options;
+import dev.outfall.api.option.ValueType;
 import dev.outfall.connector.spark.internal.DataSources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.outfall.api.option.Option;
 import java.util.Optional;
-import dev.outfall.api.option.Options;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeMap;
-import dev.outfall.api.option.ValueType;
+
 /**
  * What the options of a {@code spark} source or sink name.
  *
  * @param options for the data source, with its path among them
  * @param label says what is read or written, with no secret in it
  */
-record DataSourceAddress(Optional<String> format, Optional<String> table, Map<String, String> options, String label) {
-  static final Option<String> FORMAT = Option.of("format", ValueType.TEXT,
-      "The data source's short name or class, as in Spark's `format(...)`. Required unless `table` is given.");
-  static final Option<String> PATH = Option.of("path", ValueType.TEXT, "Its path, which starts at the pipeline's folder if it is relative.").alias("location");
-  static final Option<String> TABLE = Option.of("table", ValueType.TEXT, "A table in one of Spark's catalogs.").alias("table.name");
-  static final Option<String> OPTIONS = Option.of("option.*", ValueType.ANY_TEXT,
-      "An option for the data source, passed on as it is.").secret(Option.Secrecy.CREDENTIALS_INSIDE);
+record DataSourceAddress(
+    Optional<String> format, Optional<String> table, Map<String, String> options, String label) {
+  static final Option<String> FORMAT =
+      Option.of(
+          "format",
+          ValueType.TEXT,
+          "The data source's short name or class, as in Spark's `format(...)`. Required unless"
+              + " `table` is given.");
+  static final Option<String> PATH =
+      Option.of(
+              "path",
+              ValueType.TEXT,
+              "Its path, which starts at the pipeline's folder if it is relative.")
+          .alias("location");
+  static final Option<String> TABLE =
+      Option.of("table", ValueType.TEXT, "A table in one of Spark's catalogs.").alias("table.name");
+  static final Option<String> OPTIONS =
+      Option.of(
+              "option.*", ValueType.ANY_TEXT, "An option for the data source, passed on as it is.")
+          .secret(Option.Secrecy.CREDENTIALS_INSIDE);
 
-  /** The options with which data sources commonly say where their rows are. The others may change freely. */
+  /**
+   * The options with which data sources commonly say where their rows are. The others may change
+   * freely.
+   */
   private static final Pattern LOCATING =
-      Pattern.compile("(?i)paths?|subscribe|subscribePattern|assign|topics?|db?table|table|query|database|keyspace|collection|streamName");
+      Pattern.compile(
+          "(?i)paths?|subscribe|subscribePattern|assign|topics?|db?table|table|query|database|keyspace|collection|streamName");
 
   static DataSourceAddress of(Context context) {
     Options given = context.options();
@@ -38,20 +56,30 @@ record DataSourceAddress(Optional<String> format, Optional<String> table, Map<St
     if (format.isEmpty() && table.isEmpty()) {
       context.refuse(FORMAT, "it needs the option 'format' or 'table'", null);
     }
-    format.flatMap(name -> DataSources.whyUnusable(context.spark(), name)).ifPresent(why -> context.refuse(FORMAT, why, "name its jar in --jars"));
+    format
+        .flatMap(name -> DataSources.whyUnusable(context.spark(), name))
+        .ifPresent(why -> context.refuse(FORMAT, why, "name its jar in --jars"));
     Map<String, String> options = new TreeMap<>(given.family(OPTIONS));
     List<String> label = new ArrayList<>(Stream.concat(format.stream(), table.stream()).toList());
-    options.forEach((name, value) -> {
-      if (LOCATING.matcher(name).matches()) {
-        label.add(name.toLowerCase(Locale.ROOT) + "=" + value);
-      }
-    });
-    given.find(PATH).map(context::locate).ifPresent(path -> {
-      options.put("path", new org.apache.hadoop.fs.Path(path.uri()).toString());
-      label.add(path.label());
-    });
+    options.forEach(
+        (name, value) -> {
+          if (LOCATING.matcher(name).matches()) {
+            label.add(name.toLowerCase(Locale.ROOT) + "=" + value);
+          }
+        });
+    given
+        .find(PATH)
+        .map(context::locate)
+        .ifPresent(
+            path -> {
+              options.put("path", new org.apache.hadoop.fs.Path(path.uri()).toString());
+              label.add(path.label());
+            });
     return new DataSourceAddress(format, table, options, String.join(" ", label));
   }
 
-  @Override public String toString() { return label; }
+  @Override
+  public String toString() {
+    return label;
+  }
 }

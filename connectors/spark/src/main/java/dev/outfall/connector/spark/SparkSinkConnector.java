@@ -1,51 +1,80 @@
 package dev.outfall.connector.spark;
 
+import dev.outfall.api.option.Option;
+import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.BatchId;
-import org.apache.spark.sql.Dataset;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.FrameSink;
 import dev.outfall.api.sink.Guarantee;
-import java.util.List;
-import java.util.Map;
 import dev.outfall.api.sink.Mode;
-import dev.outfall.api.option.Option;
 import dev.outfall.api.sink.Receipt;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.DataFrameWriter;
 import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.api.sink.Terms;
-import dev.outfall.api.option.ValueType;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+
 /** The {@code spark} sink. */
 public final class SparkSinkConnector implements SinkConnector {
   private static final Option<List<String>> PARTITION_BY =
-      Option.of("partition_by", ValueType.COLUMNS, "The columns for Spark's `partitionBy(...)`.").alias("partitionBy", "partitioned_by");
+      Option.of("partition_by", ValueType.COLUMNS, "The columns for Spark's `partitionBy(...)`.")
+          .alias("partitionBy", "partitioned_by");
 
-  @Override public String name() { return "spark"; }
-
-  @Override public String summary() { return "Writes each batch with any Spark data source on the class path."; }
-
-  @Override public List<Option<?>> options() {
-    return List.of(DataSourceAddress.FORMAT, DataSourceAddress.PATH, DataSourceAddress.TABLE, PARTITION_BY, DataSourceAddress.OPTIONS);
+  @Override
+  public String name() {
+    return "spark";
   }
 
-  @Override public Map<Mode, Guarantee> modes() { return Map.of(Mode.APPEND, Guarantee.AT_LEAST_ONCE, Mode.OVERWRITE, Guarantee.AT_LEAST_ONCE); }
+  @Override
+  public String summary() {
+    return "Writes each batch with any Spark data source on the class path.";
+  }
 
-  @Override public Sink create(SinkContext context) {
-    return new Writer(DataSourceAddress.of(context), context.options().find(PARTITION_BY).orElse(List.of()),
+  @Override
+  public List<Option<?>> options() {
+    return List.of(
+        DataSourceAddress.FORMAT,
+        DataSourceAddress.PATH,
+        DataSourceAddress.TABLE,
+        PARTITION_BY,
+        DataSourceAddress.OPTIONS);
+  }
+
+  @Override
+  public Map<Mode, Guarantee> modes() {
+    return Map.of(Mode.APPEND, Guarantee.AT_LEAST_ONCE, Mode.OVERWRITE, Guarantee.AT_LEAST_ONCE);
+  }
+
+  @Override
+  public Sink create(SinkContext context) {
+    return new Writer(
+        DataSourceAddress.of(context),
+        context.options().find(PARTITION_BY).orElse(List.of()),
         context.mode() == Mode.OVERWRITE ? SaveMode.Overwrite : SaveMode.Append);
   }
 
-  private record Writer(DataSourceAddress address, List<String> partitionBy, SaveMode mode) implements FrameSink {
-    @Override public Terms terms() { return Terms.of(address.label(), Guarantee.AT_LEAST_ONCE); }
+  private record Writer(DataSourceAddress address, List<String> partitionBy, SaveMode mode)
+      implements FrameSink {
+    @Override
+    public Terms terms() {
+      return Terms.of(address.label(), Guarantee.AT_LEAST_ONCE);
+    }
 
-    @Override public Map<Integer, Receipt> receipts(FlowId flow) { return Map.of(); }
+    @Override
+    public Map<Integer, Receipt> receipts(FlowId flow) {
+      return Map.of();
+    }
 
-    @Override public void prepare(FlowId flow) {}
+    @Override
+    public void prepare(FlowId flow) {}
 
-    @Override public void write(Dataset<Row> rows, BatchId batch, Receipt receipt) {
+    @Override
+    public void write(Dataset<Row> rows, BatchId batch, Receipt receipt) {
       DataFrameWriter<Row> writer = rows.write().mode(mode).options(address.options());
       address.format().ifPresent(writer::format);
       if (!partitionBy.isEmpty()) {

@@ -1,30 +1,33 @@
 package dev.outfall.connector.spark;
 
-import org.apache.spark.sql.AnalysisException;
+import static java.util.Objects.requireNonNull;
+
+import dev.outfall.api.OutageException;
+import dev.outfall.api.RefusedException;
 import dev.outfall.api.sink.BatchId;
-import java.util.ConcurrentModificationException;
-import org.apache.spark.sql.Dataset;
-import dev.outfall.connector.spark.internal.DeltaSession;
-import dev.outfall.connector.spark.internal.DeltaTransactions;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.FrameSink;
 import dev.outfall.api.sink.Guarantee;
+import dev.outfall.api.sink.Receipt;
+import dev.outfall.api.sink.Terms;
+import dev.outfall.connector.spark.internal.DeltaSession;
+import dev.outfall.connector.spark.internal.DeltaTransactions;
+import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.outfall.api.OutageException;
-import dev.outfall.api.sink.Receipt;
-import dev.outfall.api.RefusedException;
+import java.util.stream.Stream;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import dev.outfall.api.sink.Terms;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Runs SQL statements over each batch. Each write to a Delta table commits with a transaction that names the batch, and is
- * skipped once that is there. The receipt follows the last statement, in a commit to each table.
+ * Runs SQL statements over each batch. Each write to a Delta table commits with a transaction that
+ * names the batch, and is skipped once that is there. The receipt follows the last statement, in a
+ * commit to each table.
  */
 final class SqlBatchSink implements FrameSink {
   private static final long FORMAT = 1;
@@ -44,54 +47,88 @@ final class SqlBatchSink implements FrameSink {
     this.guarantee = guarantee;
   }
 
-  @Override public Terms terms() {
+  @Override
+  public Terms terms() {
     Terms terms = Terms.of(script.label(), guarantee).withHowToReset("drop " + script.label());
-    return guarantee == Guarantee.EXACTLY_ONCE ? terms.withCondition("each statement commits by itself") : terms;
+    return guarantee == Guarantee.EXACTLY_ONCE
+        ? terms.withCondition("each statement commits by itself")
+        : terms;
   }
 
-  /** The last table's receipt counts, since it is written last. Another may be ahead of it, and never behind. */
-  @Override public Map<Integer, Receipt> receipts(FlowId flow) {
+  /**
+   * The last table's receipt counts, since it is written last. Another may be ahead of it, and
+   * never behind.
+   */
+  @Override
+  public Map<Integer, Receipt> receipts(FlowId flow) {
     if (guarantee != Guarantee.EXACTLY_ONCE) {
       return Map.of();
     }
-    List<Optional<Receipt>> found = script.tables().stream().map(name -> table(name).flatMap(table -> receipt(table, flow))).toList();
+    List<Optional<Receipt>> found =
+        script.tables().stream()
+            .map(name -> table(name).flatMap(table -> receipt(table, flow)))
+            .toList();
     Receipt least = found.get(found.size() - 1).orElse(null);
     for (Optional<Receipt> other : found) {
       if (least == null || other.isEmpty()) {
         return Map.of();
-      } else if (other.get().generation() == least.generation() && other.get().batch() < least.batch()) {
+      } else if (other.get().generation() == least.generation()
+          && other.get().batch() < least.batch()) {
         least = other.get();
       }
     }
     return Map.of(0, requireNonNull(least));
   }
 
-  @Override public void prepare(FlowId flow) {
+  @Override
+  public void prepare(FlowId flow) {
     explaining(() -> script.setup().forEach(session()::run));
     for (List<String> name : script.tables()) {
       String shown = String.join(".", name);
       Optional<DeltaTransactions> table = table(name);
       if (table.isEmpty() && !session().exists(name)) {
-        throw new RefusedException("there is no table " + shown, "start 'sql' with CREATE TABLE IF NOT EXISTS name (columns) USING delta;");
-      } else if (guarantee == Guarantee.EXACTLY_ONCE && table.filter(delta -> !delta.expire()).isEmpty()) {
-        throw new RefusedException(shown + (table.isEmpty() ? " is no Delta table" : " has delta.setTransactionRetentionDuration")
-            + ", so a crash could repeat a statement", "accept that with guarantee = 'at-least-once'");
+        throw new RefusedException(
+            "there is no table " + shown,
+            "start 'sql' with CREATE TABLE IF NOT EXISTS name (columns) USING delta;");
+      } else if (guarantee == Guarantee.EXACTLY_ONCE
+          && table.filter(delta -> !delta.expire()).isEmpty()) {
+        throw new RefusedException(
+            shown
+                + (table.isEmpty()
+                    ? " is no Delta table"
+                    : " has delta.setTransactionRetentionDuration")
+                + ", so a crash could repeat a statement",
+            "accept that with guarantee = 'at-least-once'");
       }
     }
   }
 
-  @Override public void write(Dataset<Row> rows, BatchId batch, Receipt receipt) {
-    explaining(() -> {
-      session().show(rows, "batch");
-      for (SqlScript.Step step : script.steps()) {
-        step.table().flatMap(this::table).ifPresentOrElse(table -> runOnce(step, table, batch), () -> session().run(step.sql()));
-      }
-      if (guarantee == Guarantee.EXACTLY_ONCE) {
-        List<String> ids = receiptIds(batch.flow());
-        Map<String, Long> numbers = Map.of(ids.get(0), FORMAT, ids.get(1), receipt.generation(), ids.get(2), receipt.batch(), ids.get(3), receipt.manifest());
-        script.tables().forEach(name -> table(name).orElseThrow().write(numbers));
-      }
-    });
+  @Override
+  public void write(Dataset<Row> rows, BatchId batch, Receipt receipt) {
+    explaining(
+        () -> {
+          session().show(rows, "batch");
+          for (SqlScript.Step step : script.steps()) {
+            step.table()
+                .flatMap(this::table)
+                .ifPresentOrElse(
+                    table -> runOnce(step, table, batch), () -> session().run(step.sql()));
+          }
+          if (guarantee == Guarantee.EXACTLY_ONCE) {
+            List<String> ids = receiptIds(batch.flow());
+            Map<String, Long> numbers =
+                Map.of(
+                    ids.get(0),
+                    FORMAT,
+                    ids.get(1),
+                    receipt.generation(),
+                    ids.get(2),
+                    receipt.batch(),
+                    ids.get(3),
+                    receipt.manifest());
+            script.tables().forEach(name -> table(name).orElseThrow().write(numbers));
+          }
+        });
   }
 
   private void runOnce(SqlScript.Step step, DeltaTransactions table, BatchId batch) {
@@ -108,7 +145,11 @@ final class SqlBatchSink implements FrameSink {
       }
     }
     if (found != version) {
-      throw new RefusedException(script.label() + " holds batch " + (found >> TAG_BITS) + ", which this storage did not seal: the storage is an older copy",
+      throw new RefusedException(
+          script.label()
+              + " holds batch "
+              + (found >> TAG_BITS)
+              + ", which this storage did not seal: the storage is an older copy",
           "restore the storage's latest copy");
     }
   }
@@ -116,13 +157,18 @@ final class SqlBatchSink implements FrameSink {
   private static Optional<Receipt> receipt(DeltaTransactions table, FlowId flow) {
     List<Long> numbers = table.read(receiptIds(flow));
     if (numbers.get(0) > FORMAT) {
-      throw new RefusedException("the table's receipt was written by a newer Outfall", "upgrade Outfall");
+      throw new RefusedException(
+          "the table's receipt was written by a newer Outfall", "upgrade Outfall");
     }
-    return numbers.contains(-1L) ? Optional.empty() : Optional.of(new Receipt(numbers.get(1), numbers.get(2), 0, numbers.get(3)));
+    return numbers.contains(-1L)
+        ? Optional.empty()
+        : Optional.of(new Receipt(numbers.get(1), numbers.get(2), 0, numbers.get(3)));
   }
 
   private static List<String> receiptIds(FlowId flow) {
-    return Stream.of("format", "generation", "batch", "manifest").map(part -> "outfall." + flow.key() + "." + part).toList();
+    return Stream.of("format", "generation", "batch", "manifest")
+        .map(part -> "outfall." + flow.key() + "." + part)
+        .toList();
   }
 
   private static void explaining(Runnable statements) {
@@ -132,7 +178,10 @@ final class SqlBatchSink implements FrameSink {
       throw new OutageException("another writer committed to a table first", null, e);
     } catch (Exception e) {
       if (e instanceof AnalysisException wrong) {
-        throw new RefusedException(wrong.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""), "nothing is lost: mend 'sql', and run again", e);
+        throw new RefusedException(
+            wrong.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""),
+            "nothing is lost: mend 'sql', and run again",
+            e);
       }
       throw e;
     }

@@ -1,4 +1,7 @@
-/** The {@code spark} source and sink, for any data source that Spark has, and the {@code foreach_batch} sink. */
+/**
+ * The {@code spark} source and sink, for any data source that Spark has, and the {@code
+ * foreach_batch} sink.
+ */
 @NullMarked
 package dev.outfall.connector.spark;
 

@@ -1,30 +1,30 @@
 package dev.outfall.connector.delta.spark;
 
-import org.apache.spark.sql.AnalysisException;
-import java.util.Arrays;
-import java.util.HashMap;
 import dev.outfall.api.Identifiers;
+import dev.outfall.api.RefusedException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.outfall.api.RefusedException;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
-import org.apache.spark.sql.connector.catalog.Column;
-import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.connector.catalog.CatalogV2Implicits;
-import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
-import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.v2.V2SessionCatalog;
+import org.apache.spark.sql.types.StructType;
 import scala.jdk.javaapi.CollectionConverters;
+
 /** A table's name in one of Spark's catalogs. */
 public final class CatalogEntry {
   private final SparkSession spark;
@@ -40,12 +40,19 @@ public final class CatalogEntry {
     this.spark = spark;
     this.name = name;
     try {
-      parts = CollectionConverters.asJava(spark.sessionState().sqlParser().parseMultipartIdentifier(name));
+      parts =
+          CollectionConverters.asJava(
+              spark.sessionState().sqlParser().parseMultipartIdentifier(name));
     } catch (AnalysisException e) {
-      throw new RefusedException("'" + name + "' is no table's name", "write catalog.schema.name, with `backticks` around a part with other characters", e);
+      throw new RefusedException(
+          "'" + name + "' is no table's name",
+          "write catalog.schema.name, with `backticks` around a part with other characters",
+          e);
     }
     if (parts.size() > 2 && !namesItsCatalog()) {
-      throw new RefusedException("Spark has no catalog '" + parts.get(0) + "'", "SET spark.sql.catalog." + parts.get(0) + " = the class of its plug-in");
+      throw new RefusedException(
+          "Spark has no catalog '" + parts.get(0) + "'",
+          "SET spark.sql.catalog." + parts.get(0) + " = the class of its plug-in");
     }
   }
 
@@ -54,13 +61,22 @@ public final class CatalogEntry {
     Map<String, String> properties;
     try {
       // Loading a Delta table through Spark's own catalog would need Delta's extension.
-      properties = catalog() instanceof V2SessionCatalog
-          ? new V1Table(spark.sessionState().catalog().getTableMetadata(new CatalogV2Implicits.IdentifierHelper(identifier()).asTableIdentifier())).properties()
-          : catalog().loadTable(identifier()).properties();
+      properties =
+          catalog() instanceof V2SessionCatalog
+              ? new V1Table(
+                      spark
+                          .sessionState()
+                          .catalog()
+                          .getTableMetadata(
+                              new CatalogV2Implicits.IdentifierHelper(identifier())
+                                  .asTableIdentifier()))
+                  .properties()
+              : catalog().loadTable(identifier()).properties();
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     }
-    if (!"delta".equalsIgnoreCase(properties.get(TableCatalog.PROP_PROVIDER)) || !properties.containsKey(TableCatalog.PROP_LOCATION)) {
+    if (!"delta".equalsIgnoreCase(properties.get(TableCatalog.PROP_PROVIDER))
+        || !properties.containsKey(TableCatalog.PROP_LOCATION)) {
       throw new RefusedException(name + " is not a Delta table", "name another table");
     }
     return Optional.of(properties.get(TableCatalog.PROP_LOCATION));
@@ -71,8 +87,14 @@ public final class CatalogEntry {
     TableCatalog catalog = catalog();
     if (catalog.name().equals(CatalogManager.SESSION_CATALOG_NAME())
         && spark.conf().get("spark.sql.catalogImplementation", "in-memory").equals("in-memory")
-        && spark.conf().get("spark.sql.catalog." + catalog.name(), "builtin").matches("builtin|.*\\.DeltaCatalog")) {
-      throw new RefusedException("there is no table " + name + ", and Spark's own catalog would forget it when this process ends",
+        && spark
+            .conf()
+            .get("spark.sql.catalog." + catalog.name(), "builtin")
+            .matches("builtin|.*\\.DeltaCatalog")) {
+      throw new RefusedException(
+          "there is no table "
+              + name
+              + ", and Spark's own catalog would forget it when this process ends",
           "use a catalog that lasts, with SET spark.sql.catalog.NAME; or give a path");
     }
     add(columns, partitionBy, Map.of(TableCatalog.PROP_PROVIDER, "delta"));
@@ -80,32 +102,59 @@ public final class CatalogEntry {
 
   /** Adds a table that exists, whose columns the catalog reads from its log. */
   public void register(String location) {
-    add(new StructType(), List.of(), Map.of(TableCatalog.PROP_PROVIDER, "delta", TableCatalog.PROP_LOCATION, location, TableCatalog.PROP_EXTERNAL, "true"));
+    add(
+        new StructType(),
+        List.of(),
+        Map.of(
+            TableCatalog.PROP_PROVIDER,
+            "delta",
+            TableCatalog.PROP_LOCATION,
+            location,
+            TableCatalog.PROP_EXTERNAL,
+            "true"));
   }
 
   private void add(StructType columns, List<String> partitionBy, Map<String, String> properties) {
     try {
-      catalog().createTable(identifier(), new TableInfo.Builder()
-          .withColumns(Arrays.stream(columns.fields()).map(column -> Column.create(column.name(), column.dataType())).toArray(Column[]::new))
-          .withPartitions(partitionBy.stream().map(column -> Expressions.identity(Identifiers.quote(column))).toArray(Transform[]::new))
-          .withProperties(properties).build());
+      catalog()
+          .createTable(
+              identifier(),
+              new TableInfo.Builder()
+                  .withColumns(
+                      Arrays.stream(columns.fields())
+                          .map(column -> Column.create(column.name(), column.dataType()))
+                          .toArray(Column[]::new))
+                  .withPartitions(
+                      partitionBy.stream()
+                          .map(column -> Expressions.identity(Identifiers.quote(column)))
+                          .toArray(Transform[]::new))
+                  .withProperties(properties)
+                  .build());
     } catch (TableAlreadyExistsException e) {
       // Another run was first.
     } catch (AnalysisException | UnsupportedOperationException e) {
-      throw new RefusedException("cannot create the table " + name + ": " + String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""),
-          "create it yourself, or give a path for it", e);
+      throw new RefusedException(
+          "cannot create the table "
+              + name
+              + ": "
+              + String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""),
+          "create it yourself, or give a path for it",
+          e);
     }
   }
 
   private boolean namesItsCatalog() {
-    return parts.size() > 1 && (parts.get(0).equalsIgnoreCase(CatalogManager.SESSION_CATALOG_NAME()) || spark.conf().getOption("spark.sql.catalog." + parts.get(0)).isDefined());
+    return parts.size() > 1
+        && (parts.get(0).equalsIgnoreCase(CatalogManager.SESSION_CATALOG_NAME())
+            || spark.conf().getOption("spark.sql.catalog." + parts.get(0)).isDefined());
   }
 
   private TableCatalog catalog() {
     CatalogManager catalogs = spark.sessionState().catalogManager();
     // A catalog may look for the session that is active on this thread.
     SparkSession.setActiveSession(spark);
-    CatalogPlugin plugin = namesItsCatalog() ? catalogs.catalog(parts.get(0)) : catalogs.currentCatalog();
+    CatalogPlugin plugin =
+        namesItsCatalog() ? catalogs.catalog(parts.get(0)) : catalogs.currentCatalog();
     if (plugin instanceof TableCatalog tables) {
       return tables;
     }
@@ -113,8 +162,10 @@ public final class CatalogEntry {
   }
 
   private Identifier identifier() {
-    String[] schema = parts.size() == 1 ? spark.sessionState().catalogManager().currentNamespace()
-        : parts.subList(namesItsCatalog() ? 1 : 0, parts.size() - 1).toArray(String[]::new);
+    String[] schema =
+        parts.size() == 1
+            ? spark.sessionState().catalogManager().currentNamespace()
+            : parts.subList(namesItsCatalog() ? 1 : 0, parts.size() - 1).toArray(String[]::new);
     return Identifier.of(schema, parts.get(parts.size() - 1));
   }
 }

@@ -1,6 +1,5 @@
 package dev.outfall.connector.kafka.sink;
 
-import dev.outfall.api.sink.BatchFunction;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.outfall.api.option.Options;
 import dev.outfall.api.row.RowBuilder;
 import dev.outfall.api.row.Rows;
 import dev.outfall.api.row.Values;
+import dev.outfall.api.sink.BatchFunction;
 import dev.outfall.api.sink.ChangeEvents;
 import dev.outfall.api.sink.FlowId;
 import dev.outfall.api.sink.Guarantee;
@@ -266,7 +266,13 @@ final class DirectSink implements SinkContext {
     problems.add(reason);
   }
 
-  @Override public Optional<BatchFunction> function() { return Optional.empty(); }
+  @Override
+  public Optional<BatchFunction> function() {
+    return Optional.empty();
+  }
 
-  @Override public Path folder() { throw new UnsupportedOperationException(); }
+  @Override
+  public Path folder() {
+    throw new UnsupportedOperationException();
+  }
 }

@@ -3,6 +3,7 @@ package dev.outfall.connector.spark.internal;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.DataSource;
+
 /** Looks Spark's data sources up. */
 public final class DataSources {
   private DataSources() {}
@@ -12,8 +13,10 @@ public final class DataSources {
       Class<?> unused = DataSource.lookupDataSource(format, spark.sessionState().conf());
       return Optional.empty();
     } catch (Exception e) {
-      return Optional.of(e instanceof ClassNotFoundException ? "Spark has no data source '" + format + "'"
-          : String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""));
+      return Optional.of(
+          e instanceof ClassNotFoundException
+              ? "Spark has no data source '" + format + "'"
+              : String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""));
     }
   }
 }

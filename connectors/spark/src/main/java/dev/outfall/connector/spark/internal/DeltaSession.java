@@ -1,18 +1,19 @@
 package dev.outfall.connector.spark.internal;
 
-import org.apache.spark.sql.AnalysisException;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
 import dev.outfall.api.Identifiers;
+import io.delta.sql.DeltaSparkSessionExtension;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import io.delta.sql.DeltaSparkSessionExtension;
 import org.apache.spark.sql.delta.DeltaLog;
-import org.apache.hadoop.fs.Path;
 import scala.jdk.javaapi.CollectionConverters;
+
 /** A session that can run Delta's statements, for one thread. */
 public final class DeltaSession {
   private static final String APPLICATION = "spark.databricks.delta.write.txnAppId";
@@ -23,30 +24,46 @@ public final class DeltaSession {
 
   /** Takes the pipeline's settings, and adds Delta's extension unless it has that. */
   public DeltaSession(SparkSession pipeline) {
-    if (pipeline.conf().get("spark.sql.extensions", "").contains(DeltaSparkSessionExtension.class.getName())) {
+    if (pipeline
+        .conf()
+        .get("spark.sql.extensions", "")
+        .contains(DeltaSparkSessionExtension.class.getName())) {
       spark = ((org.apache.spark.sql.classic.SparkSession) pipeline).cloneSession();
     } else {
-      spark = (org.apache.spark.sql.classic.SparkSession) SparkSession.builder().withExtensions(new DeltaSparkSessionExtension()).create();
-      CollectionConverters.asJava(pipeline.conf().getAll()).forEach(spark.sessionState().conf()::setConfString);
+      spark =
+          (org.apache.spark.sql.classic.SparkSession)
+              SparkSession.builder().withExtensions(new DeltaSparkSessionExtension()).create();
+      CollectionConverters.asJava(pipeline.conf().getAll())
+          .forEach(spark.sessionState().conf()::setConfString);
     }
-    Map.of(CATALOG, "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-        "spark.databricks.delta.snapshotPartitions", String.valueOf(spark.sparkContext().defaultParallelism()))
-        .forEach((name, value) -> {
-          if (!spark.sessionState().conf().contains(name)) {
-            spark.conf().set(name, value);
-          }
-        });
+    Map.of(
+            CATALOG,
+            "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+            "spark.databricks.delta.snapshotPartitions",
+            String.valueOf(spark.sparkContext().defaultParallelism()))
+        .forEach(
+            (name, value) -> {
+              if (!spark.sessionState().conf().contains(name)) {
+                spark.conf().set(name, value);
+              }
+            });
   }
 
   /** Makes some rows the only temporary view. */
   public void show(Dataset<Row> rows, String view) {
     spark.sessionState().catalog().clearTempTables();
-    org.apache.spark.sql.classic.Dataset.ofRows(spark, rows.queryExecution().analyzed()).createOrReplaceTempView(view);
+    org.apache.spark.sql.classic.Dataset.ofRows(spark, rows.queryExecution().analyzed())
+        .createOrReplaceTempView(view);
   }
 
-  public void run(String sql) { spark.sql(sql); }
+  public void run(String sql) {
+    spark.sql(sql);
+  }
 
-  /** Runs a statement whose commit also holds a transaction. Delta skips it if the table has that version or a later one. */
+  /**
+   * Runs a statement whose commit also holds a transaction. Delta skips it if the table has that
+   * version or a later one.
+   */
   public void run(String sql, String application, long version) {
     spark.conf().set(APPLICATION, application);
     spark.conf().set(VERSION, version);
@@ -70,7 +87,9 @@ public final class DeltaSession {
     }
     try {
       Row detail = spark.sql("DESCRIBE DETAIL " + quoted(name)).first();
-      return "delta".equals(detail.getAs("format")) ? Optional.of(open(detail.getAs("location"))) : Optional.empty();
+      return "delta".equals(detail.getAs("format"))
+          ? Optional.of(open(detail.getAs("location")))
+          : Optional.empty();
     } catch (Exception e) {
       if (e instanceof AnalysisException) {
         return Optional.empty();
@@ -85,7 +104,11 @@ public final class DeltaSession {
     return new DeltaTransactions(spark, path);
   }
 
-  private static boolean isPath(List<String> name) { return name.size() == 2 && name.get(0).equals("delta") && name.get(1).contains("/"); }
+  private static boolean isPath(List<String> name) {
+    return name.size() == 2 && name.get(0).equals("delta") && name.get(1).contains("/");
+  }
 
-  private static String quoted(List<String> name) { return name.stream().map(Identifiers::quote).collect(Collectors.joining(".")); }
+  private static String quoted(List<String> name) {
+    return name.stream().map(Identifiers::quote).collect(Collectors.joining("."));
+  }
 }

@@ -2,14 +2,15 @@ package dev.outfall.connector.spark.internal;
 
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.DeltaOperations;
 import org.apache.spark.sql.delta.OptimisticTransaction;
 import org.apache.spark.sql.delta.actions.Action;
 import org.apache.spark.sql.delta.actions.SetTransaction;
-import org.apache.hadoop.fs.Path;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
+
 /** The {@code txn} actions of one Delta table: a number for each application id. */
 public final class DeltaTransactions {
   private final org.apache.spark.sql.classic.SparkSession spark;
@@ -20,11 +21,14 @@ public final class DeltaTransactions {
     this.path = path;
   }
 
-  boolean exists() { return spark.withActive(() -> log().tableExists()); }
+  boolean exists() {
+    return spark.withActive(() -> log().tableExists());
+  }
 
   /** Tells whether the table forgets its transactions after some time. */
   public boolean expire() {
-    return spark.withActive(() -> begin().metadata().configuration().contains("delta.setTransactionRetentionDuration"));
+    return spark.withActive(
+        () -> begin().metadata().configuration().contains("delta.setTransactionRetentionDuration"));
   }
 
   /** Reads some numbers from one version of the table; -1 stands for none. */
@@ -33,14 +37,30 @@ public final class DeltaTransactions {
   }
 
   public void write(Map<String, Long> numbers) {
-    long unused = spark.<Long>withActive(() -> {
-      List<Action> actions = numbers.entrySet().stream()
-          .<Action>map(number -> new SetTransaction(number.getKey(), number.getValue(), Option.apply(System.currentTimeMillis()))).toList();
-      return begin().commit(CollectionConverters.asScala(actions).toSeq(), DeltaOperations.ManualUpdate$.MODULE$);
-    });
+    long unused =
+        spark.<Long>withActive(
+            () -> {
+              List<Action> actions =
+                  numbers.entrySet().stream()
+                      .<Action>map(
+                          number ->
+                              new SetTransaction(
+                                  number.getKey(),
+                                  number.getValue(),
+                                  Option.apply(System.currentTimeMillis())))
+                      .toList();
+              return begin()
+                  .commit(
+                      CollectionConverters.asScala(actions).toSeq(),
+                      DeltaOperations.ManualUpdate$.MODULE$);
+            });
   }
 
-  private OptimisticTransaction begin() { return log().startTransaction(Option.empty(), Option.empty()); }
+  private OptimisticTransaction begin() {
+    return log().startTransaction(Option.empty(), Option.empty());
+  }
 
-  private DeltaLog log() { return DeltaLog.forTable(spark, new Path(path)); }
+  private DeltaLog log() {
+    return DeltaLog.forTable(spark, new Path(path));
+  }
 }

@@ -1,11 +1,11 @@
 package dev.outfall.connector.spark.internal;
 
-import org.apache.spark.sql.AnalysisException;
+import dev.outfall.api.RefusedException;
 import java.util.List;
 import java.util.Optional;
-import dev.outfall.api.RefusedException;
-import org.apache.spark.sql.SparkSession;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.CreateNamespace;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
@@ -18,6 +18,7 @@ import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.execution.command.CreateViewCommand;
 import scala.jdk.javaapi.CollectionConverters;
+
 /**
  * What a statement of a {@code foreach_batch} sink does.
  *
@@ -36,18 +37,32 @@ public record ParsedStatement(boolean isSetup, Optional<List<String>> target) {
     try {
       plan = spark.sessionState().sqlParser().parsePlan(sql);
     } catch (AnalysisException e) {
-      throw new RefusedException("in " + start + ": " + e.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""), null, e);
+      throw new RefusedException(
+          "in " + start + ": " + e.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""), null, e);
     }
-    if ((plan instanceof CreateTable table && table.ignoreIfExists()) || (plan instanceof CreateNamespace schema && schema.ifNotExists())) {
+    if ((plan instanceof CreateTable table && table.ignoreIfExists())
+        || (plan instanceof CreateNamespace schema && schema.ifNotExists())) {
       return new ParsedStatement(true, Optional.empty());
     } else if (plan instanceof CreateViewCommand) {
       return new ParsedStatement(false, Optional.empty());
     }
-    return new ParsedStatement(false, Optional.of(written(plan instanceof UnresolvedWith with ? with.child() : plan)
-        .map(table -> table.collectLeaves().head()).filter(UnresolvedRelation.class::isInstance)
-        .map(table -> CollectionConverters.asJava(((UnresolvedRelation) table).multipartIdentifier()))
-        .orElseThrow(() -> new RefusedException(start + " cannot run for each batch",
-            "'sql' takes MERGE, INSERT, UPDATE and DELETE on a named table, CREATE TEMPORARY VIEW, and CREATE TABLE IF NOT EXISTS with columns"))));
+    return new ParsedStatement(
+        false,
+        Optional.of(
+            written(plan instanceof UnresolvedWith with ? with.child() : plan)
+                .map(table -> table.collectLeaves().head())
+                .filter(UnresolvedRelation.class::isInstance)
+                .map(
+                    table ->
+                        CollectionConverters.asJava(
+                            ((UnresolvedRelation) table).multipartIdentifier()))
+                .orElseThrow(
+                    () ->
+                        new RefusedException(
+                            start + " cannot run for each batch",
+                            "'sql' takes MERGE, INSERT, UPDATE and DELETE on a named table, CREATE"
+                                + " TEMPORARY VIEW, and CREATE TABLE IF NOT EXISTS with"
+                                + " columns"))));
   }
 
   private static Optional<LogicalPlan> written(LogicalPlan plan) {
@@ -60,6 +75,8 @@ public record ParsedStatement(boolean isSetup, Optional<List<String>> target) {
     } else if (plan instanceof DeleteFromTable delete) {
       return Optional.of(delete.table());
     }
-    return plan instanceof V2WriteCommand write ? Optional.of((LogicalPlan) write.table()) : Optional.empty();
+    return plan instanceof V2WriteCommand write
+        ? Optional.of((LogicalPlan) write.table())
+        : Optional.empty();
   }
 }
