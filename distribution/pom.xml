@@ -56,6 +56,7 @@
                   <exclude>org.apache.hadoop:hadoop-client-*</exclude>
                   <exclude>org.apache.logging.log4j:*</exclude>
                   <exclude>org.apache.parquet:*</exclude>
+                  <exclude>org.checkerframework:*</exclude>
                   <exclude>org.locationtech.jts:*</exclude>
                   <exclude>org.lz4:*</exclude>
                   <exclude>org.scala-lang:*</exclude>
