@@ -99,21 +99,17 @@ class ClusterTest {
       assertThat(run.process().isAlive())
           .as("the run is in mid-batch, after:%n%s", Files.readString(run.output()))
           .isTrue();
+      // The driver would send one shard at a time, so each worker's one core has a transaction
+      // open.
       cluster.killWorker(0);
       database.psql("INSERT INTO go VALUES (1)");
       assertThat(run.exits(0)).doesNotContain(s3.secret());
     }
 
     assertThat(Files.readString(pipeline.resolveSibling(".outfall/logs/outfall.log")))
-        .contains("ExecutorLostFailure")
+        .contains("Lost executor")
         .doesNotContain(s3.secret());
-    assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events"))
-        .containsExactly(ROWS + "|" + ROWS);
-    assertThat(
-            PythonReaders.delta(
-                s3.download(bucket + "/lake", folder),
-                "SELECT count(*) AS n, count(DISTINCT id) AS ids FROM t"))
-        .containsExactly(Map.of("n", (long) ROWS, "ids", (long) ROWS));
+    assertEachOnce(ROWS, database, s3.download(bucket + "/lake", folder));
 
     s3.upload(bucket + "/in/2.csv", "id,padding\n-1,\n");
     release
@@ -128,12 +124,15 @@ class ClusterTest {
             storage)
         .exits(0);
 
+    assertEachOnce(ROWS + 1, database, s3.download(bucket + "/lake", folder));
+  }
+
+  private static void assertEachOnce(long rows, PostgresServer.Database database, Path lake)
+      throws Exception {
     assertThat(database.psql("SELECT count(*), count(DISTINCT id) FROM events"))
-        .containsExactly((ROWS + 1) + "|" + (ROWS + 1));
-    assertThat(
-            PythonReaders.delta(
-                s3.download(bucket + "/lake", folder), "SELECT count(*) AS n FROM t"))
-        .containsExactly(Map.of("n", ROWS + 1L));
+        .containsExactly(rows + "|" + rows);
+    assertThat(PythonReaders.delta(lake, "SELECT count(*) AS n, count(DISTINCT id) AS ids FROM t"))
+        .containsExactly(Map.of("n", rows, "ids", rows));
   }
 
   @Test
