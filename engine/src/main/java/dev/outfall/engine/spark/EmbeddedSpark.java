@@ -112,6 +112,8 @@ public final class EmbeddedSpark {
     all.put("spark.sql.datetime.java8API.enabled", "true");
     // Otherwise a task that runs out of memory ends the process, with no word of why.
     all.put("spark.executor.killOnFatalError.depth", "0");
+    // With Spark's 100, a pipeline of several flows compiles the same code again in each batch.
+    all.put("spark.sql.codegen.cache.maxEntries", "1000");
     all.put("spark.ui.enabled", "false");
     all.put("spark.ui.showConsoleProgress", "false");
     for (String history :
