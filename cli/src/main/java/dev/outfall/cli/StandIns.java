@@ -1,5 +1,7 @@
 package dev.outfall.cli;
 
+import java.util.stream.Collectors;
+
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.model.Pipeline;
@@ -29,6 +31,7 @@ import java.util.stream.Stream;
 record StandIns(Pipeline pipeline, Connectors connectors) {
   private static final Pattern ENDING =
       Pattern.compile("(?i)\\.(csv|json|jsonl|ndjson|parquet|avro|txt)(\\.gz)?$");
+  private static final String PASSED_ON = "option.";
   private static final Set<String> OF_SOURCES = Set.of("type", "primary_key", "on_error");
   private static final Set<String> OF_SINKS =
       Set.of("type", "primary_key", "output_mode", "snapshot", "force_append_only", "on_error");
@@ -71,10 +74,7 @@ record StandIns(Pipeline pipeline, Connectors connectors) {
   SourceDefinition source(SourceDefinition source, List<Path> files, Path folder) {
     Place place = source.name().place();
     String format = format(files);
-    String ownFormat =
-        value(source.options(), "format")
-            .or(() -> value(source.options(), "path").flatMap(StandIns::format))
-            .orElse("json");
+    boolean isSparks = value(source.options(), "connector").filter("spark"::equalsIgnoreCase).isPresent();
     List<Setting> options =
         new ArrayList<>(
             List.of(
@@ -87,14 +87,45 @@ record StandIns(Pipeline pipeline, Connectors connectors) {
     options.addAll(
         kept(
             source.options(),
-            Stream.of(
-                    CommonOptions.OF_SOURCES.stream()
+            Stream.<Option<?>>concat(CommonOptions.OF_SOURCES.stream()
                         .filter(option -> OF_SOURCES.contains(option.name())),
-                    DebeziumOptions.ALL.stream(),
-                    FormatOptions.ALL.stream().filter(unused -> format.equalsIgnoreCase(ownFormat)))
-                .<Option<?>>flatMap(some -> some)
-                .toList()));
+                    DebeziumOptions.ALL.stream()).toList()));
+    if (mayBeOwn(format, source)) {
+      options.addAll(kept(isSparks ? passedOn(source, format) : source.options(), FormatOptions.ALL));
+    }
     return new SourceDefinition(source.name(), source.columns(), source.watermark(), options);
+  }
+
+  /** A variable may stand for any format, and an option that then does not apply is refused. */
+  private static boolean mayBeOwn(String format, SourceDefinition source) {
+    String own =
+        value(source.options(), "format")
+            .or(
+                () ->
+                    value(source.options(), "path")
+                        .or(() -> value(source.options(), "location"))
+                        .map(path -> format(path).orElse(path.contains("${") ? path : "json")))
+            .orElse("json");
+    return own.equalsIgnoreCase(format) || own.contains("${");
+  }
+
+  /** Returns what a {@code spark} source passes on, whose CSV has no header unless told so. */
+  private static List<Setting> passedOn(SourceDefinition source, String format) {
+    List<Setting> options =
+        source.options().stream()
+            .filter(option -> option.name().key().startsWith(PASSED_ON))
+            .map(
+                option ->
+                    new Setting(
+                        new Text(
+                            option.name().value().substring(PASSED_ON.length()),
+                            option.name().place()),
+                        option.value()))
+            .collect(Collectors.toCollection(ArrayList::new));
+    if (format.equals("csv") && value(options, "header").isEmpty()) {
+      options.add(setting("header", "false", source.name().place()));
+    }
+    return options;
   }
 
   boolean isSnapshot(SourceDefinition source) {

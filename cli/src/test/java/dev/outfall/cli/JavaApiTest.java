@@ -210,6 +210,20 @@ class JavaApiTest {
   }
 
   @Test
+  void refusesWhatItWouldOtherwiseLeaveOutInSilence() throws Exception {
+    write("1.csv", "1,a\n");
+    PipelineBuilder pipeline = orders().spark(spark);
+    pipeline.createSink("twice", "memory").from("orders").as("SELECT id FROM orders");
+    pipeline
+        .createSink("named", "memory")
+        .as(spark.readStream().schema("id STRING").csv(folder + "/in").select("_metadata.file_name"));
+
+    assertThat(pipeline.build().validate())
+        .anyMatch(problem -> problem.message().contains("'twice' already has a query"))
+        .anyMatch(problem -> problem.message().contains("such as _metadata"));
+  }
+
+  @Test
   void namesWhatAFunctionHoldsThatCannotBeSerialized() throws Exception {
     write("1.csv", "1,a\n");
     PipelineBuilder pipeline = orders();

@@ -109,6 +109,16 @@ class JobSinkTest {
   }
 
   @Test
+  void stopsAnUpsertWhereTwoFilesOfABatchHaveOneKey() throws Exception {
+    options.putAll(Map.of("type", "upsert", "primary_key", "id"));
+    write("2.csv", "1,the newer and larger file\n");
+
+    assertThatThrownBy(() -> run(orders().writeStream()))
+        .hasMessageContaining("neither is the last of the key {\"id\":1}");
+    assertThat(rows("id")).isEmpty();
+  }
+
+  @Test
   void refusesToGoOnFromACheckpointThatWasLostWhollyOrInPart() throws Exception {
     run(orders().writeStream());
     forget("commits/0");

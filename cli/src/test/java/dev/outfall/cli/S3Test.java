@@ -1,5 +1,11 @@
 package dev.outfall.cli;
 
+import java.io.Closeable;
+import dev.outfall.engine.storage.Lease;
+import dev.outfall.engine.storage.Storage;
+import dev.outfall.engine.spark.SyncedCheckpointFiles;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -26,6 +32,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.statistics.IOStatisticsSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,6 +131,41 @@ class S3Test {
   }
 
   @Test
+  void asksAnIdleTableForNewsOnlyNowAndThen(@TempDir Path elsewhere) throws Exception {
+    String writer =
+        """
+        CREATE SOURCE n WITH (connector = 'numbers', rows = %d);
+        CREATE SINK lake FROM n WITH (connector = 'delta', path = 'BUCKET/lake');
+        """;
+    TestPipeline reader =
+        new TestPipeline(elsewhere)
+            .sql(
+                s3.statements()
+                    + "CREATE SOURCE lake WITH (connector = 'delta', path = '"
+                    + bucket
+                    + "/lake'); CREATE SINK m FROM lake WITH (connector = 'memory')");
+    pipeline(writer.formatted(1)).storage(folder.resolve("local")).run().succeeded();
+
+    try (TestPipeline.Running running = reader.start()) {
+      await().atMost(Duration.ofMinutes(1)).until(() -> reader.status("m").committed() == 1);
+      long began = System.nanoTime();
+      long before = looks();
+      await().atMost(Duration.ofMinutes(1)).until(() -> looks() > before + 15);
+      assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofSeconds(1));
+
+      pipeline(writer.formatted(2)).storage(folder.resolve("local")).run().succeeded();
+      await().atMost(Duration.ofMinutes(1)).until(() -> reader.status("m").committed() == 2);
+      running.stop().succeeded();
+    }
+  }
+
+  /** Counts the requests for an object's description that this process has made. */
+  private long looks() throws IOException {
+    FileSystem client = FileSystem.get(locate("lake").uri(), new Configuration());
+    return ((IOStatisticsSource) client).getIOStatistics().counters().get("op_get_file_status");
+  }
+
+  @Test
   void letsOneOfManyWritersCreateAnObject() throws Exception {
     Location file = locate("claimed");
     List<Integer> winners =
@@ -167,6 +211,25 @@ class S3Test {
           .contains("another run has taken over");
     }
     assertThat(pipeline.lines("SELECT * FROM m")).containsExactly("0");
+  }
+
+  @Test
+  void keepsTheExecutorsOfAFormerRunFromWritingState() throws Exception {
+    Location root = locate("storage");
+    Configuration executor = new Configuration();
+    s3.settings().forEach((name, value) -> executor.set(name.replace("spark.hadoop.", ""), value));
+    try (Closeable former = Storage.in(root).lock(Duration.ofMinutes(1), warning -> {})) {
+      Lease.claim(root).forEach(executor::set);
+    }
+    org.apache.hadoop.fs.Path state = new org.apache.hadoop.fs.Path(root.resolve("state").uri());
+    SyncedCheckpointFiles files = new SyncedCheckpointFiles(state, executor);
+    files.createAtomic(state.suffix("/1.zip"), true).close();
+
+    try (Closeable successor = Storage.in(root).lock(Duration.ofMinutes(1), warning -> {})) {
+      assertThatThrownBy(files.createAtomic(state.suffix("/2.zip"), true)::close)
+          .hasMessageContaining("another run has taken over");
+    }
+    assertThat(root.resolve("state").list()).extracting(Location.Entry::name).containsExactly("1.zip");
   }
 
   @Test

@@ -74,6 +74,23 @@ class TestCommandTest {
   }
 
   @Test
+  void keepsASourcesFormatOptionsHoweverItsFormatIsSaid() throws Exception {
+    write(
+        "pipeline.sql",
+        """
+        CREATE SOURCE a (id INT, n INT) WITH (connector = 'file', location = 'in/*.csv', header = false, sep = '|');
+        CREATE SOURCE b (id INT, n INT) WITH (connector = 'spark', format = 'csv', path = 'in', option.sep = '|');
+        CREATE SINK both AS SELECT * FROM a UNION ALL SELECT * FROM b WITH (connector = 'console');
+        """);
+    write("case/given/a/1.csv", "1|2\n");
+    write("case/given/b/1.csv", "3|4\n");
+    write("case/expect/both.jsonl", "{\"id\":1,\"n\":2}\n{\"id\":3,\"n\":4}\n");
+
+    assertThat(Invocation.of("test", folder, folder.resolve("case")).exits(0).out())
+        .contains("both: 2 rows, as expected");
+  }
+
+  @Test
   void refusesATestThatWouldCheckLessThanItSeemsTo() throws Exception {
     Path quickstart = EXAMPLES.resolve("quickstart");
     write("given/ordres/1.csv", "id\n1\n");

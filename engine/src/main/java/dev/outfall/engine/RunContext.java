@@ -1,5 +1,7 @@
 package dev.outfall.engine;
 
+import dev.outfall.engine.storage.Lease;
+
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.Declarations;
@@ -46,6 +48,7 @@ public record RunContext(
       List<FlowFolder> formerFlows,
       Optional<Redrive> redrive) {
     Declarations declared = workspace.declarations();
+    Lease.claim(workspace.storage().root()).forEach(workspace.spark().conf()::set);
     return new RunContext(
         plan,
         workspace.spark(),

@@ -152,7 +152,9 @@ public final class PipelineBuilder {
   public Pipeline model() {
     List<Diagnostic> problems = new ArrayList<>();
     List<Text> unreadable = new ArrayList<>();
+    sinks.forEach(sink -> problems.addAll(sink.problems));
     for (TableBuilder table : tables) {
+      problems.addAll(table.problems);
       if (table.problem().isPresent()) {
         problems.add(table.problem().get());
         unreadable.add(table.name);

@@ -32,7 +32,7 @@ public final class SinkBuilder extends TargetBuilder<SinkBuilder> {
     flow =
         Optional.of(
             new FlowDefinition(
-                name, name, Query.allOf(input, false), new FlowDefinition.From(input)));
+                name, name, claim(Query.allOf(input, false)), new FlowDefinition.From(input)));
     return this;
   }
 

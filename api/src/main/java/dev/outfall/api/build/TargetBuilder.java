@@ -1,5 +1,7 @@
 package dev.outfall.api.build;
 
+import dev.outfall.api.Diagnostic;
+
 import dev.outfall.api.model.DatasetQuery;
 import dev.outfall.api.model.Expectation;
 import dev.outfall.api.model.Query;
@@ -17,6 +19,9 @@ import org.apache.spark.sql.Row;
 public abstract sealed class TargetBuilder<B extends TargetBuilder<B>> extends DeclarationBuilder<B>
     permits TableBuilder, SinkBuilder {
   final List<Expectation> expectations = new ArrayList<>();
+
+  final List<Diagnostic> problems = new ArrayList<>();
+  private boolean isFed;
 
   TargetBuilder(String name) {
     super(name);
@@ -39,11 +44,11 @@ public abstract sealed class TargetBuilder<B extends TargetBuilder<B>> extends D
 
   /** Gives it a query of its own. */
   public final B as(String sql) {
-    return as(CallSite.sql(sql));
+    return as(claim(CallSite.sql(sql)));
   }
 
   public final B as(DatasetQuery query) {
-    return as(CallSite.code(query));
+    return as(claim(CallSite.code(query)));
   }
 
   public final B as(Dataset<Row> rows) {
@@ -51,6 +56,19 @@ public abstract sealed class TargetBuilder<B extends TargetBuilder<B>> extends D
   }
 
   abstract B as(Query query);
+
+  /** Reports a second query, which would otherwise replace the first without a word. */
+  final Query claim(Query query) {
+    if (isFed) {
+      problems.add(
+          new Diagnostic(
+              query.text().place(),
+              "'" + name + "' already has a query",
+              "call from(...) or as(...) once, and add further flows with appendFlow(...)"));
+    }
+    isFed = true;
+    return query;
+  }
 
   private B add(String expectation, String condition, Expectation.Action action) {
     expectations.add(new Expectation(CallSite.text(expectation), CallSite.text(condition), action));

@@ -1,5 +1,6 @@
 package dev.outfall.api.run;
 
+
 import dev.outfall.api.Diagnostic;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +29,14 @@ public interface PipelineRunner extends Inspection {
   /** Tries the dead letters again, and runs. */
   PipelineStatus redrive() throws InterruptedException;
 
+  /** Does the same for those of one source, table or sink. */
+  PipelineStatus redrive(String origin) throws InterruptedException;
+
   /** Starts a continuous run on another thread. */
   Running start();
+
+  /** Starts it with a choice for each named sink whose target has changed. */
+  Running start(Map<String, TargetChange> onChange);
 
   /** A continuous run. */
   interface Running extends AutoCloseable {

@@ -33,6 +33,14 @@ public interface Source {
     return false;
   }
 
+  /**
+   * Tells whether its rows are known to come in source order. If not, the engine looks at how Spark
+   * reads each batch before it lets an upsert keep a key's last row.
+   */
+  default boolean vouchesForOrder() {
+    return true;
+  }
+
   /** Starts reading for one flow. Several flows may each have a feed at the same time. */
   Feed open(FeedContext context) throws Exception;
 }

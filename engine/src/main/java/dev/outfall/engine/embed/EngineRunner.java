@@ -63,8 +63,18 @@ final class EngineRunner implements PipelineRunner {
   }
 
   @Override
+  public PipelineStatus redrive(String origin) throws InterruptedException {
+    return execute(bounded().redriving(new Redrive(Optional.of(origin))));
+  }
+
+  @Override
   public Running start() {
-    Run run = engine.newRun(Run.Extent.CONTINUOUS, StepObserver.NONE);
+    return start(Map.of());
+  }
+
+  @Override
+  public Running start(Map<String, TargetChange> onChange) {
+    Run run = engine.newRun(Run.Extent.CONTINUOUS, StepObserver.NONE).onChange(onChange);
     FutureTask<PipelineStatus> outcome = new FutureTask<>(() -> execute(run));
     new Thread(outcome, "outfall-run").start();
     return new Running() {

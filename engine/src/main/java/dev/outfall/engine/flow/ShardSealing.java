@@ -250,7 +250,11 @@ final class ShardSealing implements BatchWriter {
     Column collision =
         functions.raise_error(
             functions.concat(
-                functions.lit("two groups have the key "),
+                functions.lit(
+                    reduction == Reduction.CHECK
+                        ? "two groups have the key "
+                        : "two rows come in no order, from different files or through a shuffle, so"
+                            + " neither is the last of the key "),
                 functions.to_json(functions.struct(key))));
     // Spark shuffles unless it is told that there is only one task.
     return (Frames.parts(rows) == 1 ? rows.coalesce(1) : rows)
@@ -266,9 +270,16 @@ final class ShardSealing implements BatchWriter {
 
   private Reduction reduction(Dataset<Row> rows) {
     if (flow.work() instanceof Work.Job && flow.output().mode() == Mode.UPSERT) {
-      // Rows that were shuffled have no order, so none of a key's is the last.
-      return Frames.shuffles(rows) ? Reduction.CHECK : Reduction.LAST;
+      return Frames.shuffles(rows) || Frames.mixesFiles(rows)
+          ? Reduction.UNORDERED
+          : Reduction.LAST;
     }
-    return flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
+    Reduction planned =
+        flow.work() instanceof Work.Stream stream ? stream.reduction() : Reduction.NONE;
+    return planned == Reduction.LAST
+            && flow.inputs().stream().anyMatch(input -> !input.source().vouchesForOrder())
+            && Frames.mixesFiles(rows)
+        ? Reduction.UNORDERED
+        : planned;
   }
 }

@@ -6,6 +6,8 @@ public enum Reduction {
   NONE,
   /** Each key's last row is kept. */
   LAST,
+  /** No row of a key is the last, so there must not be two. */
+  UNORDERED,
   /** The key is computed from the groups, and two of them must not come to the same one. */
   CHECK
 }

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.MetadataAttribute;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.streaming.StreamingRelationV2;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingRelation;
@@ -66,7 +67,11 @@ public final class ForeignStreams {
   }
 
   private static Reading reading(LogicalPlan stream) {
-    if (stream instanceof StreamingRelation older) {
+    if (stream.output().exists(column -> MetadataAttribute.isValid(column.metadata()))) {
+      throw new RefusedException(
+          "it reads a hidden column of its stream, such as _metadata, which a source does not have",
+          "leave that out, or write the stream with format(\"outfall\")");
+    } else if (stream instanceof StreamingRelation older) {
       return new Reading(
           older.dataSource().className(),
           CollectionConverters.asJava(older.dataSource().options()),

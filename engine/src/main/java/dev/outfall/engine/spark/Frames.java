@@ -1,5 +1,7 @@
 package dev.outfall.engine.spark;
 
+import scala.jdk.javaapi.CollectionConverters;
+
 import dev.outfall.api.Identifiers;
 import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
@@ -22,6 +24,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.datasources.FileScanRDD;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
@@ -93,6 +97,22 @@ public final class Frames {
   private static boolean shuffles(RDD<?> rows) {
     return rows.dependencies()
         .exists(input -> input instanceof ShuffleDependency || shuffles(input.rdd()));
+  }
+
+  /** Tells whether Spark's scan gives the rows of several files, which it takes largest first. */
+  public static boolean mixesFiles(Dataset<Row> frame) {
+    return mixesFiles(internalRows(frame).rdd());
+  }
+
+  private static boolean mixesFiles(RDD<?> rows) {
+    return rows instanceof FileScanRDD scan
+        ? CollectionConverters.asJava(scan.filePartitions()).stream()
+                .flatMap(part -> Arrays.stream(part.files()))
+                .map(PartitionedFile::urlEncodedPath)
+                .distinct()
+                .count()
+            > 1
+        : rows.dependencies().exists(input -> mixesFiles(input.rdd()));
   }
 
   /** Returns columns by their exact names. */

@@ -1,5 +1,7 @@
 package dev.outfall.engine.spark;
 
+import dev.outfall.engine.storage.Lease;
+
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.storage.S3Location;
 import dev.outfall.engine.storage.SyncedFiles;
@@ -20,9 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileManager {
   private final @Nullable S3Location bucket;
+  private final Configuration configuration;
 
   public SyncedCheckpointFiles(Path root, Configuration configuration) {
     super(root, configuration);
+    this.configuration = configuration;
     bucket =
         isLocal() ? null : S3Location.of(root, configuration).resolve("../".repeat(root.depth()));
   }
@@ -61,7 +65,7 @@ public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileMa
   }
 
   /** Writes to a local file, which goes to S3 once it is whole. */
-  private static final class Upload extends CheckpointFileManager.CancellableFSDataOutputStream {
+  private final class Upload extends CheckpointFileManager.CancellableFSDataOutputStream {
     private final java.nio.file.Path draft;
     private final S3Location target;
     private final boolean overwrite;
@@ -91,6 +95,9 @@ public final class SyncedCheckpointFiles extends FileSystemBasedCheckpointFileMa
       ended = true;
       try {
         super.close();
+        if (publishes) {
+          Lease.checkClaim(configuration);
+        }
         if (publishes && overwrite) {
           target.put(() -> Files.newInputStream(draft));
         } else if (publishes && !target.putIfAbsent(() -> Files.newInputStream(draft))) {

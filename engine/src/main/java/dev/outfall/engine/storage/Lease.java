@@ -1,5 +1,8 @@
 package dev.outfall.engine.storage;
 
+import java.util.Map;
+import java.net.URI;
+
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import java.io.Closeable;
@@ -15,6 +18,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,11 +29,14 @@ import org.slf4j.LoggerFactory;
  * next. The holder stops changing the storage well before that time, so the two never rely on each
  * other's clocks.
  */
-final class Lease implements Closeable {
+public final class Lease implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Lease.class);
   private static final Duration WATCH = Duration.ofMillis(250);
   private static final int RENEWALS_PER_TERM = 6;
   private static final Set<Lease> HELD = ConcurrentHashMap.newKeySet();
+
+  private static final String STORAGE = "spark.sql.outfall.lease.storage";
+  private static final String HOLDER = "spark.sql.outfall.lease.holder";
 
   private record Term(String holder, Duration length, boolean released) {}
 
@@ -49,7 +57,7 @@ final class Lease implements Closeable {
 
   private Lease(Location storage, Duration length) {
     this.storage = storage;
-    this.folder = storage.resolve("lease");
+    this.folder = folder(storage);
     this.length = length;
   }
 
@@ -84,17 +92,47 @@ final class Lease implements Closeable {
     }
   }
 
+  /** Returns the settings that tell executors whose lease they work under, if there is one. */
+  public static Map<String, String> claim(Location storage) {
+    return HELD.stream()
+        .filter(lease -> lease.storage.equals(storage))
+        .findFirst()
+        .map(lease -> Map.of(STORAGE, storage.uri().toString(), HOLDER, lease.holder))
+        .orElse(Map.of());
+  }
+
+  /**
+   * Lets an executor's change go ahead, unless another run has taken over from its driver. A driver
+   * that wakes up may launch its remaining tasks before it looks at its lease.
+   */
+  public static void checkClaim(Configuration settings) throws IOException {
+    String holder = settings.get(HOLDER);
+    if (holder == null || HELD.stream().anyMatch(lease -> lease.holder.equals(holder))) {
+      return;
+    }
+    Location storage = S3Location.of(new Path(URI.create(settings.getRaw(STORAGE))), settings);
+    Location folder = folder(storage);
+    Optional<Term> term = Records.read(file(folder, last(folder)), Term.class);
+    if (term.isEmpty()) {
+      throw new IOException("Cannot find the lease of " + storage.label());
+    } else if (!term.get().holder().equals(holder)) {
+      throw takenOver(storage);
+    }
+  }
+
   private void check() throws IOException {
     if (System.nanoTime() - safeUntil >= 0) {
       renew();
     }
     if (lost) {
-      throw new RefusedException(
-          "another run has taken over the storage "
-              + storage.label()
-              + ", while this one was silent",
-          "nothing is lost: let that one go on");
+      throw takenOver(storage);
     }
+  }
+
+  private static RefusedException takenOver(Location storage) {
+    return new RefusedException(
+        "another run has taken over the storage " + storage.label() + ", while this one was silent",
+        "nothing is lost: let that one go on");
   }
 
   private static boolean isInside(Location inner, Location outer) {
@@ -102,9 +140,9 @@ final class Lease implements Closeable {
   }
 
   private long awaitVacancy(Consumer<String> warnings) throws IOException, InterruptedException {
-    long found = last();
+    long found = last(folder);
     long since = System.nanoTime();
-    Optional<Term> term = Records.read(file(found), Term.class);
+    Optional<Term> term = Records.read(file(folder, found), Term.class);
     if (found == 0 || term.filter(Term::released).isPresent()) {
       return found;
     }
@@ -115,9 +153,9 @@ final class Lease implements Closeable {
             + " s to tell which");
     while (System.nanoTime() - since < wait.toNanos()) {
       Thread.sleep(WATCH.toMillis());
-      long now = last();
+      long now = last(folder);
       if (now != found) {
-        if (Records.read(file(now), Term.class).filter(Term::released).isEmpty()) {
+        if (Records.read(file(folder, now), Term.class).filter(Term::released).isEmpty()) {
           throw StorageLock.taken(storage.label());
         }
         return now;
@@ -142,11 +180,11 @@ final class Lease implements Closeable {
     long start = System.nanoTime();
     long next = number + 1;
 
-    if (!file(next).createIfAbsent(Records.encode(new Term(holder, length, released)))) {
+    if (!file(folder, next).createIfAbsent(Records.encode(new Term(holder, length, released)))) {
       return false;
     }
     // Old terms are removed, so a free name does not prove that it was the next.
-    List<Long> terms = terms();
+    List<Long> terms = terms(folder);
     if (terms.stream().anyMatch(term -> term > next)) {
       return false;
     }
@@ -154,17 +192,20 @@ final class Lease implements Closeable {
     safeUntil = start + length.toNanos() / 2;
     for (long term : terms) {
       if (term < next - 1) {
-        file(term).delete();
+        file(folder, term).delete();
       }
     }
     return true;
   }
 
-  private long last() throws IOException {
-    return terms().stream().max(Long::compare).orElse(0L);
+  private static Location folder(Location storage) {
+    return storage.resolve("lease");
   }
 
-  private List<Long> terms() throws IOException {
+  private static long last(Location folder) throws IOException { return terms(folder).stream().max(Long::compare).orElse(0L);
+  }
+
+  private static List<Long> terms(Location folder) throws IOException {
     return folder.list().stream()
         .map(Location.Entry::name)
         .filter(name -> name.matches("\\d+\\.json"))
@@ -172,7 +213,7 @@ final class Lease implements Closeable {
         .toList();
   }
 
-  private Location file(long term) {
+  private static Location file(Location folder, long term) {
     return folder.resolve(term + ".json");
   }
 

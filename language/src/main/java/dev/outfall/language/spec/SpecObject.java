@@ -1,5 +1,7 @@
 package dev.outfall.language.spec;
 
+import java.util.regex.Pattern;
+
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * then counts as missing.
  */
 final class SpecObject {
+  private static final Pattern LITERAL_BLOCK = Pattern.compile("(?:[&!]\\S*+\\s++){0,2}\\|");
+
   private final String subject;
   private final Place place;
   private final Consumer<Diagnostic> problems;
@@ -80,7 +84,26 @@ final class SpecObject {
 
   /** Returns SQL without the line break that ends a block. */
   Optional<Text> sql(String key) {
-    return text(key).map(sql -> new Text(sql.value().strip().replaceFirst(";$", ""), sql.place()));
+    return text(key)
+        .map(this::checkNotFolded)
+        .map(sql -> new Text(sql.value().strip().replaceFirst(";$", ""), sql.place()));
+  }
+
+  /** YAML joins the lines of any value but a literal block, so a comment would swallow the rest. */
+  Text checkNotFolded(Text sql) {
+    Place at = sql.place();
+    String written = at.text().substring(at.start(), at.end()).strip();
+    int comment = written.indexOf("--");
+    if (comment >= 0
+        && written.indexOf('\n', comment) >= 0
+        && sql.value().contains("--")
+        && !LITERAL_BLOCK.matcher(written).lookingAt()) {
+      report(
+          at,
+          "YAML joins these lines, so the comment after -- would swallow those that follow",
+          "start the value with |, which keeps its lines");
+    }
+    return sql;
   }
 
   Optional<Text> require(String key) {
@@ -149,6 +172,7 @@ final class SpecObject {
                           .collect(Collectors.joining(",")),
                       list.place()))
               : text(field.name().value(), field.value());
+      value.filter(unused -> field.name().key().equals("sql")).ifPresent(this::checkNotFolded);
       value.ifPresent(text -> settings.add(new Setting(field.name(), text)));
     }
     return settings;

@@ -89,7 +89,7 @@ final class SpecParts {
     for (Node item : owner.items("expectations")) {
       SpecObject expectation = owner.child("an expectation", item).with(SpecKeys.EXPECTATION);
       Optional<Text> name = expectation.require("name");
-      Optional<Text> condition = expectation.require("expect");
+      Optional<Text> condition = expectation.require("expect").map(expectation::checkNotFolded);
       Expectation.Action action =
           switch (expectation.choice("on_violation", SpecKeys.VIOLATIONS).orElse("keep")) {
             case "drop_row" -> Expectation.Action.DROP;
@@ -110,7 +110,7 @@ final class SpecParts {
       cdc.report(tracked.names().get(0).place(), "SCD type 1 keeps no history", "add scd_type: 2");
     }
     List<Text> keys = cdc.names("keys");
-    List<Text> sequence = cdc.names("sequence_by");
+    List<Text> sequence = cdc.names("sequence_by").stream().map(cdc::checkNotFolded).toList();
     if (keys.isEmpty() || sequence.isEmpty()) {
       cdc.report(cdc.place(), "'auto_cdc' needs 'keys' and 'sequence_by'", null);
       return Optional.empty();

@@ -160,7 +160,7 @@ public final class SpecPipeline {
                                         && !once
                                         && form.filter(FlowDefinition.From.class::isInstance)
                                             .isEmpty())));
-    if (intoSameTarget.size() > 1 && object.find("expectations").isPresent()) {
+    if (intoSameTarget.size() > 1 && !object.items("expectations").isEmpty()) {
       object.report(
           object.items("expectations").get(0).place(),
           "expectations check every row of '" + flow.target() + "', which has several flows",

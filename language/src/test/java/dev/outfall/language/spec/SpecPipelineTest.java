@@ -50,6 +50,20 @@ class SpecPipelineTest {
   }
 
   @Test
+  void refusesACommentThatWouldSwallowTheLinesThatYamlJoinsToIt() {
+    String query = "    query: %s\n      SELECT * FROM s -- paid only\n      WHERE paid\n";
+    for (String style : List.of("", ">", ">-")) {
+      assertThat(problems("p.yaml", SPEC + query.formatted(style)))
+          .singleElement()
+          .asString()
+          .contains("would swallow");
+    }
+    assertThat(problems("p.yaml", SPEC + query.formatted("&kept |"))).isEmpty();
+    assertThat(problems("p.yaml", SPEC + "  - {name: b, source: s, target: out, expectations: []}"))
+        .isEmpty();
+  }
+
+  @Test
   void saysWhatIsWrongAndWhere() {
     assertThat(problems("p.yaml", "")).containsExactly("1: the spec has no flows");
     assertThat(problems("p.yaml", SPEC + "flows: []"))

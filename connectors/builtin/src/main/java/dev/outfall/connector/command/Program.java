@@ -17,10 +17,10 @@ import org.slf4j.LoggerFactory;
 
 /** The user's command. */
 record Program(String command, Path folder, Map<String, String> environment, Duration timeout) {
-  private static final Logger LOG = LoggerFactory.getLogger(Program.class);
+  
   private static final int BAD_ROWS = 65;
   private static final int NOT_FOUND = 127;
-  private static final int LAST_BYTES = 1_000;
+  private static final int LAST_BYTES = 2_000;
 
   /**
    * Runs it on a whole file, so that it never takes the half of a batch that a killed run had piped
@@ -60,7 +60,7 @@ record Program(String command, Path folder, Map<String, String> environment, Dur
                     + " pipeline's folder"
                 : null);
       }
-      LOG.info("The command has taken a batch{}", lastWords(output));
+      
     } finally {
       List<ProcessHandle> children = process.descendants().toList();
       process.destroyForcibly();
@@ -71,8 +71,11 @@ record Program(String command, Path folder, Map<String, String> environment, Dur
 
   private static String lastWords(Path output) throws IOException {
     try (InputStream in = Files.newInputStream(output)) {
-      in.skipNBytes(Math.max(0, Files.size(output) - LAST_BYTES));
-      String words = new String(in.readNBytes(LAST_BYTES), UTF_8).strip();
+      long skipped = Math.max(0, Files.size(output) - LAST_BYTES);
+      in.skipNBytes(skipped);
+      String tail = new String(in.readNBytes(LAST_BYTES), UTF_8);
+      // The rest of a secret that was cut in two would not be recognised, and so not hidden.
+      String words = (skipped > 0 ? tail.replaceFirst("^[^\n]*", "") : tail).strip();
       return words.isEmpty() ? "" : ": " + words;
     }
   }

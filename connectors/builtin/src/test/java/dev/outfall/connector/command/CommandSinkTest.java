@@ -77,6 +77,17 @@ class CommandSinkTest {
   }
 
   @Test
+  void showsNoPartOfASecretThatItsLongOutputCutsInTwo() {
+    assertThat(
+            pipeline("printf '%s\\n%1990s' \"$TOKEN\" end; exit 1", ", env.TOKEN = '${TOKEN}'")
+                .set("TOKEN", "a-long-secret-hunter22")
+                .run()
+                .failed(Failure.Kind.OUTAGE))
+        .contains("exited with 1: end")
+        .doesNotContain("hunter22");
+  }
+
+  @Test
   void namesAProgramThatIsMissing() {
     assertThat(pipeline("./no-such-program", "").run().failed(Failure.Kind.OUTAGE))
         .contains("127", "no-such-program", "install the program");

@@ -5,6 +5,7 @@ import dev.outfall.api.source.Feed;
 import dev.outfall.api.source.Slice;
 import dev.outfall.connector.delta.TableHistory.Head;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,9 @@ final class LogFeed implements Feed {
     static final Limits USUAL = new Limits(1000, 256L << 20);
   }
 
+  /** An object store charges for each request, and Spark asks for news a hundred times a second. */
+  private static final Duration PAUSE_ON_AN_OBJECT_STORE = Duration.ofMillis(500);
+
   private final TableHistory history;
   private final FeedRows rows;
   private final Start start;
@@ -27,6 +31,8 @@ final class LogFeed implements Feed {
   private final long end;
   private @Nullable String idleFrom;
   private @Nullable Head idleAt;
+  private boolean resting;
+  private long lookedAt;
 
   /**
    * Opens a feed.
@@ -47,6 +53,10 @@ final class LogFeed implements Feed {
 
   @Override
   public Optional<String> advance(@Nullable String from) throws IOException {
+    if (resting && System.nanoTime() - lookedAt < PAUSE_ON_AN_OBJECT_STORE.toNanos()) {
+      return Optional.empty();
+    }
+    lookedAt = System.nanoTime();
     Head head = history.latest().orElse(null);
     if (head != null && head.equals(idleAt) && Objects.equals(from, idleFrom)) {
       return Optional.empty();
@@ -55,6 +65,7 @@ final class LogFeed implements Feed {
         from == null ? first(head) : next(checked(Position.parse(from), head), head);
     idleFrom = from;
     idleAt = to.isEmpty() ? head : null;
+    resting = to.isEmpty() && rows.context().continuous() && !history.root().isLocal();
     return to.map(Position::toString);
   }
 

@@ -1,5 +1,8 @@
 package dev.outfall.connector.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+
 import dev.outfall.api.connector.Context;
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.Options;
@@ -49,6 +52,9 @@ record DataSourceAddress(
       Pattern.compile(
           "(?i)paths?|subscribe|subscribePattern|assign|topics?|db?table|table|query|database|keyspace|collection|streamName");
 
+  private static final Pattern SERVER =
+      Pattern.compile("(?i)(.*\\.)?(ur[li]|host|port|servers|brokers|endpoint)");
+
   static DataSourceAddress of(Context context) {
     Options given = context.options();
     Optional<String> format = given.find(FORMAT);
@@ -65,6 +71,8 @@ record DataSourceAddress(
         (name, value) -> {
           if (LOCATING.matcher(name).matches()) {
             label.add(name.toLowerCase(Locale.ROOT) + "=" + value);
+          } else if (SERVER.matcher(name).matches()) {
+            label.add(name.toLowerCase(Locale.ROOT) + "=#" + fingerprint(value));
           }
         });
     given
@@ -76,6 +84,12 @@ record DataSourceAddress(
               label.add(path.label());
             });
     return new DataSourceAddress(format, table, options, String.join(" ", label));
+  }
+
+  /** Leaves credentials out, so that they may change. It is a hash, since some may be left in. */
+  private static String fingerprint(String server) {
+    String place = server.replaceFirst("(?s)[?;].*", "").replaceFirst("(?s).*@|.*?//", "");
+    return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().substring(0, 8);
   }
 
   @Override

@@ -1,5 +1,13 @@
 package dev.outfall.connector.spark;
 
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import java.util.Map;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import java.util.TreeMap;
+import dev.outfall.formats.decode.Widening;
+
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
@@ -82,10 +90,36 @@ record Loader(
             Spelling.hint(name, List.of(rows.columns())));
       }
     }
+    checkKeepsValues("", rows.schema(), columns);
     Dataset<Row> fitted = rows.to(columns.asNullable());
     return new Slice.Frame(
         Arrays.stream(columns.fields()).allMatch(StructField::nullable)
             ? fitted
             : fitted.select(fitted.col("*"), functions.lit(address.label())));
+  }
+
+  /** Spark would also cut decimals off, or the time of day. */
+  private void checkKeepsValues(String column, DataType own, DataType wanted) {
+    if (own instanceof StructType have && wanted instanceof StructType want) {
+      Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      Arrays.stream(have.fields()).forEach(field -> types.put(field.name(), field.dataType()));
+      for (StructField field : want.fields()) {
+        checkKeepsValues(
+            column.isEmpty() ? field.name() : column + "." + field.name(),
+            types.getOrDefault(field.name(), field.dataType()),
+            field.dataType());
+      }
+    } else if (own instanceof ArrayType have && wanted instanceof ArrayType want) {
+      checkKeepsValues(column, have.elementType(), want.elementType());
+    } else if (own instanceof MapType have && wanted instanceof MapType want) {
+      checkKeepsValues(column, have.keyType(), want.keyType());
+      checkKeepsValues(column, have.valueType(), want.valueType());
+    } else if (!own.equals(wanted)
+        && !(own instanceof StringType && wanted instanceof StringType)
+        && !Widening.isExact(own, wanted)) {
+      throw new RefusedException(
+          address + ": column '" + column + "' is " + own.sql() + " there, not " + wanted.sql(),
+          "declare it as " + own.sql() + ", and CAST it in a query");
+    }
   }
 }

@@ -1,5 +1,9 @@
 package dev.outfall.connector.spark;
 
+import dev.outfall.connector.spark.internal.DataSources;
+import org.apache.spark.sql.SparkSession;
+import dev.outfall.formats.catalog.TableNames;
+
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.BatchId;
@@ -52,13 +56,12 @@ public final class SparkSinkConnector implements SinkConnector {
 
   @Override
   public Sink create(SinkContext context) {
-    return new Writer(
-        DataSourceAddress.of(context),
+    return new Writer(context.spark(), DataSourceAddress.of(context),
         context.options().find(PARTITION_BY).orElse(List.of()),
         context.mode() == Mode.OVERWRITE ? SaveMode.Overwrite : SaveMode.Append);
   }
 
-  private record Writer(DataSourceAddress address, List<String> partitionBy, SaveMode mode)
+  private record Writer(SparkSession spark, DataSourceAddress address, List<String> partitionBy, SaveMode mode)
       implements FrameSink {
     @Override
     public Terms terms() {
@@ -71,7 +74,13 @@ public final class SparkSinkConnector implements SinkConnector {
     }
 
     @Override
-    public void prepare(FlowId flow) {}
+    public void prepare(FlowId flow) {
+      address
+          .table()
+          .filter(name -> !address.options().containsKey("path"))
+          .filter(name -> !spark.catalog().tableExists(name))
+          .ifPresent(name -> TableNames.checkLasts(spark, DataSources.parts(name)));
+    }
 
     @Override
     public void write(Dataset<Row> rows, BatchId batch, Receipt receipt) {

@@ -21,6 +21,13 @@ public final class SparkSourceConnector implements SourceConnector {
               ValueType.oneOf(List.of(ReadMode.values())),
               "Whether it is read with `readStream()`, or whole with `read()`.")
           .orElse("stream");
+  private static final Option<Boolean> COMMIT_OFFSETS =
+      Option.of(
+              "commit_offsets",
+              ValueType.BOOLEAN,
+              "Whether the data source is told how far it was read, upon which it may discard those"
+                  + " rows. Every reader tells it so: each flow, and also `sql` and `drill`.")
+          .orElse("false");
 
   @Override
   public String name() {
@@ -38,8 +45,7 @@ public final class SparkSourceConnector implements SourceConnector {
         DataSourceAddress.FORMAT,
         DataSourceAddress.PATH,
         DataSourceAddress.TABLE,
-        MODE,
-        SnapshotSource.REFRESH,
+        MODE, COMMIT_OFFSETS, SnapshotSource.REFRESH,
         DataSourceAddress.OPTIONS);
   }
 
@@ -55,8 +61,17 @@ public final class SparkSourceConnector implements SourceConnector {
           "'refresh' applies only to mode 'snapshot'",
           "remove it, or set mode = 'snapshot'");
     }
-    return isStream
-        ? new SparkStream(loader)
+    if (loader.address().options().entrySet().stream()
+        .anyMatch(
+            option ->
+                option.getKey().equalsIgnoreCase("cleanSource")
+                    && !option.getValue().equalsIgnoreCase("off"))) {
+      context.refuse(
+          DataSourceAddress.OPTIONS,
+          "with cleanSource, one reader would remove files that another has yet to deliver",
+          "remove it, and clear files away once they are delivered");
+    }
+    return isStream ? new SparkStream(loader, context.options().get(COMMIT_OFFSETS))
         : new SparkSnapshot(loader, context.options().get(SnapshotSource.REFRESH));
   }
 }

@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A streaming data source, whose offsets are the positions. */
-record SparkStream(Loader loader) implements Source {
+record SparkStream(Loader loader, boolean commitsOffsets) implements Source {
   @Override
   public String identity() {
     return loader.address().label();
@@ -19,6 +19,11 @@ record SparkStream(Loader loader) implements Source {
   @Override
   public StructType inferColumns() {
     return loader.load(loader.spark()).schema();
+  }
+
+  @Override
+  public boolean vouchesForOrder() {
+    return false;
   }
 
   @Override
@@ -32,6 +37,9 @@ record SparkStream(Loader loader) implements Source {
     return new Feed() {
       @Override
       public Optional<String> advance(@Nullable String from) {
+        if (commitsOffsets && from != null) {
+          batches.commit(from);
+        }
         return batches.next(from);
       }
 

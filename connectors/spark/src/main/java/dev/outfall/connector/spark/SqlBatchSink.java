@@ -1,5 +1,8 @@
 package dev.outfall.connector.spark;
 
+import java.io.IOException;
+import java.net.URI;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.OutageException;
@@ -81,7 +84,8 @@ final class SqlBatchSink implements FrameSink {
   }
 
   @Override
-  public void prepare(FlowId flow) {
+  public void prepare(FlowId flow) throws IOException {
+    Map<URI, String> places = new HashMap<>();
     explaining(() -> script.setup().forEach(session()::run));
     for (List<String> name : script.tables()) {
       String shown = String.join(".", name);
@@ -99,6 +103,12 @@ final class SqlBatchSink implements FrameSink {
                     : " has delta.setTransactionRetentionDuration")
                 + ", so a crash could repeat a statement",
             "accept that with guarantee = 'at-least-once'");
+      }
+      // Turns are counted by name, so one statement would pass for the other.
+      String other = table.isEmpty() ? null : places.put(table.get().place(), shown);
+      if (other != null) {
+        throw new RefusedException(
+            other + " and " + shown + " are one table", "write its name in one way in 'sql'");
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.outfall.connector.spark;
 
+import java.nio.file.Files;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.sink.BatchFunction;
@@ -110,6 +112,18 @@ public class ForeachBatchTest {
                 .run()
                 .refused())
         .contains("p is no Delta table", "at-least-once");
+  }
+
+  @Test
+  void refusesATableThatWouldBeForgottenOrHasTwoNames() throws Exception {
+    String insert = " INSERT INTO %s SELECT * FROM batch;";
+    String create = "CREATE TABLE IF NOT EXISTS %s (id BIGINT) USING delta;";
+    assertThat(pipeline(1, "sql", (create + insert).formatted("t", "t"), "").run().refused())
+        .contains("would forget it");
+
+    Files.createSymbolicLink(folder.resolve("b"), Files.createDirectory(folder.resolve("a")));
+    String twice = (create + insert + insert).formatted("delta.`a`", "delta.`a`", "delta.`b`");
+    assertThat(pipeline(1, "sql", twice, "").run().refused()).contains("are one table");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package dev.outfall.connector.spark;
 
+import java.nio.file.Files;
+import java.time.Instant;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +12,7 @@ import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.TestPipeline;
 import dev.outfall.testkit.server.PythonReaders;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +92,52 @@ class SparkSourceTest {
 
     assertThat(PythonReaders.delta(folder.resolve("out")))
         .containsExactly(Map.of("k", "b", "v", 3L));
+  }
+
+  @Test
+  void upsertsAKeysLastRowOnlyWhereOneIsTheLast() throws Exception {
+    String sql =
+        """
+        CREATE SOURCE s (k STRING, v INT) WITH (connector = 'spark', format = 'csv', path = 'in' %s);
+        CREATE SINK out FROM s WITH (connector = 'delta', path = 'out', type = 'upsert', primary_key = 'k');
+        """;
+    Files.setLastModifiedTime(
+        pipeline.write("in/1.csv", "a,1\n"), FileTime.from(Instant.now().minusSeconds(60)));
+    pipeline.write("in/2.csv", "a,2\na,3\n");
+
+    assertThat(pipeline.sql(sql.formatted("")).run().refused())
+        .contains("neither is the last of the key {\"k\":\"a\"}");
+    pipeline.sql(sql.formatted(", option.maxFilesPerTrigger = 1")).run().succeeded();
+    assertThat(PythonReaders.delta(folder.resolve("out"))).containsExactly(Map.of("k", "a", "v", 3L));
+  }
+
+  @Test
+  void refusesToCutAValueOrRemoveInput() {
+    String rate = " WITH (connector = 'spark', format = 'rate-micro-batch', option.rowsPerBatch = 1);";
+    assertThat(pipeline.sql("CREATE SOURCE s (timestamp DATE)" + rate + SINK).run().refused())
+        .contains("column 'timestamp' is TIMESTAMP there, not DATE");
+    assertThat(
+            pipeline
+                .sql(
+                    "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path = 'in',"
+                        + " option.cleanSource = 'delete');"
+                        + SINK)
+                .run()
+                .refused())
+        .contains("remove files that another has yet to deliver");
+  }
+
+  @Test
+  void takesAnotherServerForAnotherSourceButNotAnotherPassword() throws Exception {
+    pipeline.write("in/1.csv", "1\n");
+    pipeline.sql(
+        "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path = 'in', option.url"
+            + " = '${URL}');"
+            + SINK);
+    pipeline.set("URL", "x://ann:first@one/db?password=first").run().succeeded();
+    pipeline.set("URL", "x://ann:second@one/db?password=second").run().succeeded();
+    assertThat(pipeline.set("URL", "x://ann:second@two/db").run().refused())
+        .contains("--full-refresh");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.outfall.connector.delta.spark;
 
+import dev.outfall.formats.catalog.TableNames;
+
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
 import java.util.Arrays;
@@ -84,19 +86,7 @@ public final class CatalogEntry {
 
   /** Adds the table to its catalog, which chooses its folder. */
   public void create(StructType columns, List<String> partitionBy) {
-    TableCatalog catalog = catalog();
-    if (catalog.name().equals(CatalogManager.SESSION_CATALOG_NAME())
-        && spark.conf().get("spark.sql.catalogImplementation", "in-memory").equals("in-memory")
-        && spark
-            .conf()
-            .get("spark.sql.catalog." + catalog.name(), "builtin")
-            .matches("builtin|.*\\.DeltaCatalog")) {
-      throw new RefusedException(
-          "there is no table "
-              + name
-              + ", and Spark's own catalog would forget it when this process ends",
-          "use a catalog that lasts, with SET spark.sql.catalog.NAME; or give a path");
-    }
+    TableNames.checkLasts(spark, parts);
     add(columns, partitionBy, Map.of(TableCatalog.PROP_PROVIDER, "delta"));
   }
 

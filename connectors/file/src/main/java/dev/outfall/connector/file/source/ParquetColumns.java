@@ -1,5 +1,7 @@
 package dev.outfall.connector.file.source;
 
+import dev.outfall.formats.decode.Widening;
+
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.row.Kind;
@@ -25,8 +27,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** Brings a Parquet file's columns into the wanted order and types, changing no value. */
 record ParquetColumns(String label) {
-  private static final Map<Kind, Integer> DIGITS =
-      Map.of(Kind.BYTE, 3, Kind.SHORT, 5, Kind.INT, 10, Kind.LONG, 19);
+  
 
   Column[] select(
       StructType file, FolderColumns folders, Columns columns, Consumer<String> warnings) {
@@ -113,7 +114,7 @@ record ParquetColumns(String label) {
               value, (k, v) -> convert(k, have.keyType(), want.keyType(), name)),
           (k, v) -> convert(v, have.valueType(), want.valueType(), name));
     }
-    if (widens(from, to) || (is(from, Kind.TIMESTAMP_NTZ) && is(to, Kind.TIMESTAMP))) {
+    if (Widening.isExact(from, to) || (from.equals(DataTypes.TimestampNTZType) && to.equals(DataTypes.TimestampType))) {
       return value.cast(to);
     }
     throw new RefusedException(
@@ -129,7 +130,7 @@ record ParquetColumns(String label) {
       int index = names.indexOf(field.name());
       DataType type = field.dataType();
       DataType other = index < 0 ? type : second.fields()[index].dataType();
-      merged = merged.add(field.name(), widens(type, other) ? other : type);
+      merged = merged.add(field.name(), Widening.isExact(type, other) ? other : type);
     }
     return new Columns(merged, Columns.Basis.INFERRED).grownBy(second);
   }
@@ -146,22 +147,5 @@ record ParquetColumns(String label) {
     return functions.col(Identifiers.quote(name));
   }
 
-  /** Tells whether every value of one type is a value of another. */
-  private static boolean widens(DataType from, DataType to) {
-    int digits = Kind.find(from).map(DIGITS::get).orElse(0);
-    if (to instanceof DecimalType want) {
-      int room = want.precision() - want.scale();
-      return from instanceof DecimalType have
-          ? have.scale() <= want.scale() && have.precision() - have.scale() <= room
-          : digits > 0 && digits <= room;
-    }
-    if (is(to, Kind.DOUBLE)) {
-      return is(from, Kind.FLOAT) || (digits > 0 && !is(from, Kind.LONG));
-    }
-    return digits > 0 && digits <= Kind.find(to).map(DIGITS::get).orElse(0);
-  }
-
-  private static boolean is(DataType type, Kind kind) {
-    return Kind.find(type).equals(Optional.of(kind));
-  }
+  
 }

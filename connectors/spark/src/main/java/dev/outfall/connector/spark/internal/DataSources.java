@@ -1,7 +1,11 @@
 package dev.outfall.connector.spark.internal;
 
+import scala.jdk.javaapi.CollectionConverters;
+import java.util.List;
+
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.AttributeNameParser;
 import org.apache.spark.sql.execution.datasources.DataSource;
 
 /** Looks Spark's data sources up. */
@@ -18,5 +22,10 @@ public final class DataSources {
               ? "Spark has no data source '" + format + "'"
               : String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*SQLSTATE.*", ""));
     }
+  }
+
+  /** Splits a table's name as Spark does. */
+  public static List<String> parts(String table) {
+    return CollectionConverters.asJava(AttributeNameParser.parseAttributeName(table));
   }
 }

@@ -1,5 +1,9 @@
 package dev.outfall.connector.spark.internal;
 
+import java.io.IOException;
+import java.net.URI;
+
+import java.nio.file.Paths;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
@@ -23,6 +27,12 @@ public final class DeltaTransactions {
 
   boolean exists() {
     return spark.withActive(() -> log().tableExists());
+  }
+
+  /** Returns where the table is, spelled in one way whatever name or link led to it. */
+  public URI place() throws IOException {
+    URI folder = spark.withActive(() -> log().dataPath().toUri());
+    return folder.getScheme().equals("file") ? Paths.get(folder).toRealPath().toUri() : folder;
   }
 
   /** Tells whether the table forgets its transactions after some time. */

@@ -94,16 +94,20 @@ public final class MicroBatches {
         "the data source cannot be read in micro-batches", "read it with mode = 'snapshot'");
   }
 
-  /** Chooses the end of the batch after an offset, up to which nothing is read again. */
-  public Optional<String> next(@Nullable String from) {
-    if (from != null && !from.equals(committed)) {
+  /** Tells the source that nothing up to an offset is read again. */
+  public void commit(String sealed) {
+    if (!sealed.equals(committed)) {
       if (stream instanceof Source older) {
-        older.commit(new SerializedOffset(from));
+        older.commit(new SerializedOffset(sealed));
       } else {
-        stream.commit(offset(from));
+        stream.commit(offset(sealed));
       }
-      committed = from;
+      committed = sealed;
     }
+  }
+
+  /** Chooses the end of the batch after an offset. */
+  public Optional<String> next(@Nullable String from) {
     if (ended) {
       return Optional.empty();
     }

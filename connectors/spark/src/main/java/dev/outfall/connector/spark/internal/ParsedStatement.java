@@ -1,11 +1,14 @@
 package dev.outfall.connector.spark.internal;
 
+import dev.outfall.formats.catalog.TableNames;
+
 import dev.outfall.api.RefusedException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.CreateNamespace;
 import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
@@ -39,6 +42,14 @@ public record ParsedStatement(boolean isSetup, Optional<List<String>> target) {
     } catch (AnalysisException e) {
       throw new RefusedException(
           "in " + start + ": " + e.message().replaceFirst("(?s)\\s*SQLSTATE.*", ""), null, e);
+    }
+    if (plan instanceof CreateTable table && table.name() instanceof UnresolvedIdentifier named) {
+      List<String> name = CollectionConverters.asJava(named.nameParts());
+      boolean isDelta = table.tableSpec().provider().exists("delta"::equalsIgnoreCase);
+      // Receipts are read before this runs. A table that keeps none needs only a folder that lasts.
+      if (!DeltaSession.isPath(name) && (isDelta || table.tableSpec().location().isEmpty())) {
+        TableNames.checkLasts(spark, name);
+      }
     }
     if ((plan instanceof CreateTable table && table.ignoreIfExists())
         || (plan instanceof CreateNamespace schema && schema.ifNotExists())) {
