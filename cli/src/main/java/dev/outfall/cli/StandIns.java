@@ -1,7 +1,5 @@
 package dev.outfall.cli;
 
-import java.util.stream.Collectors;
-
 import dev.outfall.api.Place;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.model.Pipeline;
@@ -22,6 +20,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -74,7 +73,8 @@ record StandIns(Pipeline pipeline, Connectors connectors) {
   SourceDefinition source(SourceDefinition source, List<Path> files, Path folder) {
     Place place = source.name().place();
     String format = format(files);
-    boolean isSparks = value(source.options(), "connector").filter("spark"::equalsIgnoreCase).isPresent();
+    boolean isSparks =
+        value(source.options(), "connector").filter("spark"::equalsIgnoreCase).isPresent();
     List<Setting> options =
         new ArrayList<>(
             List.of(
@@ -87,11 +87,14 @@ record StandIns(Pipeline pipeline, Connectors connectors) {
     options.addAll(
         kept(
             source.options(),
-            Stream.<Option<?>>concat(CommonOptions.OF_SOURCES.stream()
+            Stream.<Option<?>>concat(
+                    CommonOptions.OF_SOURCES.stream()
                         .filter(option -> OF_SOURCES.contains(option.name())),
-                    DebeziumOptions.ALL.stream()).toList()));
+                    DebeziumOptions.ALL.stream())
+                .toList()));
     if (mayBeOwn(format, source)) {
-      options.addAll(kept(isSparks ? passedOn(source, format) : source.options(), FormatOptions.ALL));
+      options.addAll(
+          kept(isSparks ? passedOn(source, format) : source.options(), FormatOptions.ALL));
     }
     return new SourceDefinition(source.name(), source.columns(), source.watermark(), options);
   }

@@ -216,7 +216,12 @@ class JavaApiTest {
     pipeline.createSink("twice", "memory").from("orders").as("SELECT id FROM orders");
     pipeline
         .createSink("named", "memory")
-        .as(spark.readStream().schema("id STRING").csv(folder + "/in").select("_metadata.file_name"));
+        .as(
+            spark
+                .readStream()
+                .schema("id STRING")
+                .csv(folder + "/in")
+                .select("_metadata.file_name"));
 
     assertThat(pipeline.build().validate())
         .anyMatch(problem -> problem.message().contains("'twice' already has a query"))

@@ -1,19 +1,17 @@
 package dev.outfall.cli;
 
-import java.io.Closeable;
-import dev.outfall.engine.storage.Lease;
-import dev.outfall.engine.storage.Storage;
-import dev.outfall.engine.spark.SyncedCheckpointFiles;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.outfall.api.connector.Location;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.fault.Step;
+import dev.outfall.engine.spark.SyncedCheckpointFiles;
+import dev.outfall.engine.storage.Lease;
 import dev.outfall.engine.storage.Locations;
+import dev.outfall.engine.storage.Storage;
 import dev.outfall.engine.verify.Verdict;
 import dev.outfall.formats.parquet.ParquetFileJoin;
 import dev.outfall.testkit.Fault;
@@ -21,6 +19,7 @@ import dev.outfall.testkit.SharedSpark;
 import dev.outfall.testkit.TestPipeline;
 import dev.outfall.testkit.server.PythonReaders;
 import dev.outfall.testkit.server.S3Server;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -229,7 +228,9 @@ class S3Test {
       assertThatThrownBy(files.createAtomic(state.suffix("/2.zip"), true)::close)
           .hasMessageContaining("another run has taken over");
     }
-    assertThat(root.resolve("state").list()).extracting(Location.Entry::name).containsExactly("1.zip");
+    assertThat(root.resolve("state").list())
+        .extracting(Location.Entry::name)
+        .containsExactly("1.zip");
   }
 
   @Test

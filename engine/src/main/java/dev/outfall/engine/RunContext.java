@@ -1,7 +1,5 @@
 package dev.outfall.engine;
 
-import dev.outfall.engine.storage.Lease;
-
 import dev.outfall.engine.fault.StepObserver;
 import dev.outfall.engine.letters.Redrive;
 import dev.outfall.engine.plan.Declarations;
@@ -10,6 +8,7 @@ import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.Workspace;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.storage.FlowFolder;
+import dev.outfall.engine.storage.Lease;
 import dev.outfall.engine.storage.Storage;
 import java.time.Duration;
 import java.util.List;

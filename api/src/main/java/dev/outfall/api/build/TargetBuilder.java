@@ -1,7 +1,6 @@
 package dev.outfall.api.build;
 
 import dev.outfall.api.Diagnostic;
-
 import dev.outfall.api.model.DatasetQuery;
 import dev.outfall.api.model.Expectation;
 import dev.outfall.api.model.Query;

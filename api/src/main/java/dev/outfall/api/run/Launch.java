@@ -7,7 +7,8 @@ import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * What a pipeline gets from outside its own declarations. Like {@link Launcher}, it is not for callers, and may change in any release.
+ * What a pipeline gets from outside its own declarations. Like {@link Launcher}, it is not for
+ * callers, and may change in any release.
  *
  * @param storage a path that starts at the pipeline's folder, or an address on S3
  * @param spark the caller's session; without one, Outfall starts its own

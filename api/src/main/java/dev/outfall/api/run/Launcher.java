@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import org.apache.spark.sql.SparkSession;
 
-/** The engine, as {@link Outfall} finds it with {@link ServiceLoader}. It is not for callers, and may change in any release. */
+/**
+ * The engine, as {@link Outfall} finds it with {@link ServiceLoader}. It is not for callers, and
+ * may change in any release.
+ */
 public interface Launcher {
   PipelineRunner open(Pipeline pipeline, Launch launch);
 

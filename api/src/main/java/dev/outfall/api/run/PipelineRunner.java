@@ -1,6 +1,5 @@
 package dev.outfall.api.run;
 
-
 import dev.outfall.api.Diagnostic;
 import java.util.List;
 import java.util.Map;

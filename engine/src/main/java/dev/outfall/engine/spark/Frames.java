@@ -1,7 +1,5 @@
 package dev.outfall.engine.spark;
 
-import scala.jdk.javaapi.CollectionConverters;
-
 import dev.outfall.api.Identifiers;
 import dev.outfall.engine.outbox.CopiedRow;
 import dev.outfall.engine.outbox.EncodedRows;
@@ -30,6 +28,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Reads a query's rows in their binary form, with no conversion to {@link Row} objects. */
 public final class Frames {

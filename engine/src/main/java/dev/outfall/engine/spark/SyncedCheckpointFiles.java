@@ -1,8 +1,7 @@
 package dev.outfall.engine.spark;
 
-import dev.outfall.engine.storage.Lease;
-
 import dev.outfall.engine.fault.Failure;
+import dev.outfall.engine.storage.Lease;
 import dev.outfall.engine.storage.S3Location;
 import dev.outfall.engine.storage.SyncedFiles;
 import java.io.BufferedOutputStream;

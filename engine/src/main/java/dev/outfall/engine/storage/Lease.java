@@ -1,14 +1,13 @@
 package dev.outfall.engine.storage;
 
-import java.util.Map;
-import java.net.URI;
-
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -202,7 +201,8 @@ public final class Lease implements Closeable {
     return storage.resolve("lease");
   }
 
-  private static long last(Location folder) throws IOException { return terms(folder).stream().max(Long::compare).orElse(0L);
+  private static long last(Location folder) throws IOException {
+    return terms(folder).stream().max(Long::compare).orElse(0L);
   }
 
   private static List<Long> terms(Location folder) throws IOException {

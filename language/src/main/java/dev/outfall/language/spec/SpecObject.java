@@ -1,7 +1,5 @@
 package dev.outfall.language.spec;
 
-import java.util.regex.Pattern;
-
 import dev.outfall.api.Diagnostic;
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.Place;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

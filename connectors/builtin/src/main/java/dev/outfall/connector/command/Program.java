@@ -12,12 +12,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The user's command. */
 record Program(String command, Path folder, Map<String, String> environment, Duration timeout) {
-  
+
   private static final int BAD_ROWS = 65;
   private static final int NOT_FOUND = 127;
   private static final int LAST_BYTES = 2_000;
@@ -60,7 +58,7 @@ record Program(String command, Path folder, Map<String, String> environment, Dur
                     + " pipeline's folder"
                 : null);
       }
-      
+
     } finally {
       List<ProcessHandle> children = process.descendants().toList();
       process.destroyForcibly();

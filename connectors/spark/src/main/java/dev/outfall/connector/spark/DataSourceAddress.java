@@ -1,7 +1,6 @@
 package dev.outfall.connector.spark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 
 import dev.outfall.api.connector.Context;
 import dev.outfall.api.option.Option;
@@ -14,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

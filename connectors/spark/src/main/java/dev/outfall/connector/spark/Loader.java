@@ -1,21 +1,16 @@
 package dev.outfall.connector.spark;
 
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StringType;
-import java.util.TreeMap;
-import dev.outfall.formats.decode.Widening;
-
 import dev.outfall.api.OutageException;
 import dev.outfall.api.RefusedException;
 import dev.outfall.api.Spelling;
 import dev.outfall.api.source.Slice;
+import dev.outfall.formats.decode.Widening;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
@@ -23,6 +18,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.streaming.DataStreamReader;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 

@@ -1,9 +1,5 @@
 package dev.outfall.connector.spark;
 
-import dev.outfall.connector.spark.internal.DataSources;
-import org.apache.spark.sql.SparkSession;
-import dev.outfall.formats.catalog.TableNames;
-
 import dev.outfall.api.option.Option;
 import dev.outfall.api.option.ValueType;
 import dev.outfall.api.sink.BatchId;
@@ -16,12 +12,15 @@ import dev.outfall.api.sink.Sink;
 import dev.outfall.api.sink.SinkConnector;
 import dev.outfall.api.sink.SinkContext;
 import dev.outfall.api.sink.Terms;
+import dev.outfall.connector.spark.internal.DataSources;
+import dev.outfall.formats.catalog.TableNames;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
 
 /** The {@code spark} sink. */
 public final class SparkSinkConnector implements SinkConnector {
@@ -56,12 +55,15 @@ public final class SparkSinkConnector implements SinkConnector {
 
   @Override
   public Sink create(SinkContext context) {
-    return new Writer(context.spark(), DataSourceAddress.of(context),
+    return new Writer(
+        context.spark(),
+        DataSourceAddress.of(context),
         context.options().find(PARTITION_BY).orElse(List.of()),
         context.mode() == Mode.OVERWRITE ? SaveMode.Overwrite : SaveMode.Append);
   }
 
-  private record Writer(SparkSession spark, DataSourceAddress address, List<String> partitionBy, SaveMode mode)
+  private record Writer(
+      SparkSession spark, DataSourceAddress address, List<String> partitionBy, SaveMode mode)
       implements FrameSink {
     @Override
     public Terms terms() {

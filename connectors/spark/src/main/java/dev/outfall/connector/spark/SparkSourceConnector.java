@@ -45,7 +45,9 @@ public final class SparkSourceConnector implements SourceConnector {
         DataSourceAddress.FORMAT,
         DataSourceAddress.PATH,
         DataSourceAddress.TABLE,
-        MODE, COMMIT_OFFSETS, SnapshotSource.REFRESH,
+        MODE,
+        COMMIT_OFFSETS,
+        SnapshotSource.REFRESH,
         DataSourceAddress.OPTIONS);
   }
 
@@ -71,7 +73,8 @@ public final class SparkSourceConnector implements SourceConnector {
           "with cleanSource, one reader would remove files that another has yet to deliver",
           "remove it, and clear files away once they are delivered");
     }
-    return isStream ? new SparkStream(loader, context.options().get(COMMIT_OFFSETS))
+    return isStream
+        ? new SparkStream(loader, context.options().get(COMMIT_OFFSETS))
         : new SparkSnapshot(loader, context.options().get(SnapshotSource.REFRESH));
   }
 }

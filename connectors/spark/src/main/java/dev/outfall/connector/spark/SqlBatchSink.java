@@ -1,8 +1,5 @@
 package dev.outfall.connector.spark;
 
-import java.io.IOException;
-import java.net.URI;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.outfall.api.OutageException;
@@ -15,6 +12,8 @@ import dev.outfall.api.sink.Receipt;
 import dev.outfall.api.sink.Terms;
 import dev.outfall.connector.spark.internal.DeltaSession;
 import dev.outfall.connector.spark.internal.DeltaTransactions;
+import java.io.IOException;
+import java.net.URI;
 import java.util.ConcurrentModificationException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.outfall.connector.spark;
 
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.sink.BatchFunction;
@@ -13,6 +11,7 @@ import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.TestPipeline;
 import dev.outfall.testkit.server.PythonReaders;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,5 @@
 package dev.outfall.connector.spark;
 
-import java.nio.file.Files;
-import java.time.Instant;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,9 +8,11 @@ import dev.outfall.engine.fault.Step;
 import dev.outfall.testkit.Fault;
 import dev.outfall.testkit.TestPipeline;
 import dev.outfall.testkit.server.PythonReaders;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -108,19 +107,21 @@ class SparkSourceTest {
     assertThat(pipeline.sql(sql.formatted("")).run().refused())
         .contains("neither is the last of the key {\"k\":\"a\"}");
     pipeline.sql(sql.formatted(", option.maxFilesPerTrigger = 1")).run().succeeded();
-    assertThat(PythonReaders.delta(folder.resolve("out"))).containsExactly(Map.of("k", "a", "v", 3L));
+    assertThat(PythonReaders.delta(folder.resolve("out")))
+        .containsExactly(Map.of("k", "a", "v", 3L));
   }
 
   @Test
   void refusesToCutAValueOrRemoveInput() {
-    String rate = " WITH (connector = 'spark', format = 'rate-micro-batch', option.rowsPerBatch = 1);";
+    String rate =
+        " WITH (connector = 'spark', format = 'rate-micro-batch', option.rowsPerBatch = 1);";
     assertThat(pipeline.sql("CREATE SOURCE s (timestamp DATE)" + rate + SINK).run().refused())
         .contains("column 'timestamp' is TIMESTAMP there, not DATE");
     assertThat(
             pipeline
                 .sql(
-                    "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path = 'in',"
-                        + " option.cleanSource = 'delete');"
+                    "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path ="
+                        + " 'in', option.cleanSource = 'delete');"
                         + SINK)
                 .run()
                 .refused())
@@ -131,8 +132,8 @@ class SparkSourceTest {
   void takesAnotherServerForAnotherSourceButNotAnotherPassword() throws Exception {
     pipeline.write("in/1.csv", "1\n");
     pipeline.sql(
-        "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path = 'in', option.url"
-            + " = '${URL}');"
+        "CREATE SOURCE s (id INT) WITH (connector = 'spark', format = 'csv', path = 'in',"
+            + " option.url = '${URL}');"
             + SINK);
     pipeline.set("URL", "x://ann:first@one/db?password=first").run().succeeded();
     pipeline.set("URL", "x://ann:second@one/db?password=second").run().succeeded();

@@ -1,9 +1,8 @@
 package dev.outfall.connector.delta.spark;
 
-import dev.outfall.formats.catalog.TableNames;
-
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
+import dev.outfall.formats.catalog.TableNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,12 @@
 package dev.outfall.connector.file.source;
 
-import dev.outfall.formats.decode.Widening;
-
 import dev.outfall.api.Identifiers;
 import dev.outfall.api.RefusedException;
-import dev.outfall.api.row.Kind;
 import dev.outfall.formats.decode.Columns;
 import dev.outfall.formats.decode.Names;
+import dev.outfall.formats.decode.Widening;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -20,14 +16,12 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Brings a Parquet file's columns into the wanted order and types, changing no value. */
 record ParquetColumns(String label) {
-  
 
   Column[] select(
       StructType file, FolderColumns folders, Columns columns, Consumer<String> warnings) {
@@ -114,7 +108,8 @@ record ParquetColumns(String label) {
               value, (k, v) -> convert(k, have.keyType(), want.keyType(), name)),
           (k, v) -> convert(v, have.valueType(), want.valueType(), name));
     }
-    if (Widening.isExact(from, to) || (from.equals(DataTypes.TimestampNTZType) && to.equals(DataTypes.TimestampType))) {
+    if (Widening.isExact(from, to)
+        || (from.equals(DataTypes.TimestampNTZType) && to.equals(DataTypes.TimestampType))) {
       return value.cast(to);
     }
     throw new RefusedException(
@@ -146,6 +141,4 @@ record ParquetColumns(String label) {
   private static Column named(String name) {
     return functions.col(Identifiers.quote(name));
   }
-
-  
 }

@@ -1,12 +1,11 @@
 package dev.outfall.connector.spark.internal;
 
-import scala.jdk.javaapi.CollectionConverters;
 import java.util.List;
-
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.util.AttributeNameParser;
+import org.apache.spark.sql.catalyst.util.AttributeNameParser$;
 import org.apache.spark.sql.execution.datasources.DataSource;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Looks Spark's data sources up. */
 public final class DataSources {
@@ -26,6 +25,6 @@ public final class DataSources {
 
   /** Splits a table's name as Spark does. */
   public static List<String> parts(String table) {
-    return CollectionConverters.asJava(AttributeNameParser.parseAttributeName(table));
+    return CollectionConverters.asJava(AttributeNameParser$.MODULE$.parseAttributeName(table));
   }
 }

@@ -104,7 +104,8 @@ public final class DeltaSession {
     return new DeltaTransactions(spark, path);
   }
 
-  static boolean isPath(List<String> name) { return name.size() == 2 && name.get(0).equalsIgnoreCase("delta") && name.get(1).contains("/");
+  static boolean isPath(List<String> name) {
+    return name.size() == 2 && name.get(0).equalsIgnoreCase("delta") && name.get(1).contains("/");
   }
 
   private static String quoted(List<String> name) {

@@ -2,7 +2,6 @@ package dev.outfall.connector.spark.internal;
 
 import java.io.IOException;
 import java.net.URI;
-
 import java.nio.file.Paths;
 import java.util.List;
 import java.util.Map;

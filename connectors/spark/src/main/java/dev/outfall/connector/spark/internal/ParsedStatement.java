@@ -1,8 +1,7 @@
 package dev.outfall.connector.spark.internal;
 
-import dev.outfall.formats.catalog.TableNames;
-
 import dev.outfall.api.RefusedException;
+import dev.outfall.formats.catalog.TableNames;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
