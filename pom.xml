@@ -16,10 +16,10 @@
     <module>testkit</module>
     <module>formats</module>
     <module>connectors/delta</module>
-    <module>connectors/builtin</module>
-    <module>connectors/file</module>
-    <module>connectors/jdbc</module>
     <module>connectors/kafka</module>
+    <module>connectors/jdbc</module>
+    <module>connectors/file</module>
+    <module>connectors/builtin</module>
     <module>connectors/spark</module>
     <module>all</module>
     <module>cli</module>
@@ -29,6 +29,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Each JVM warms Spark up anew, so two modules are built at once. A module that all others wait for has two JVMs. -->
+    <test.jvms>1</test.jvms>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -145,9 +147,8 @@
         <version>3.5.6</version>
         <configuration>
           <!-- The JVM's zone is far from UTC, so that a value which depends on it fails a test. -->
-          <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/launcher/jvm.options" -Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Los_Angeles</argLine>
-          <!-- A test mostly waits for a server or for one thread of Spark. -->
-          <forkCount>2</forkCount>
+          <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/launcher/jvm.options" "@${maven.multiModuleProjectDirectory}/.mvn/test-jvm.options" -Djava.io.tmpdir=${java.io.tmpdir} -Duser.timezone=America/Los_Angeles</argLine>
+          <forkCount>${test.jvms}</forkCount>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>

@@ -11,6 +11,10 @@
   <artifactId>outfall-cli</artifactId>
   <description>The outfall command.</description>
 
+  <properties>
+    <test.jvms>2</test.jvms>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.outfall</groupId>
