@@ -29,8 +29,6 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Each JVM warms Spark up anew, so two modules are built at once. A module that all others wait for has two JVMs. -->
-    <test.jvms>1</test.jvms>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -80,6 +78,22 @@
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <version>1.5.9</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.slf4j</groupId>
+            <artifactId>slf4j-api</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -148,7 +162,6 @@
         <configuration>
           <!-- The JVM's zone is far from UTC, so that a value which depends on it fails a test. -->
           <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/launcher/jvm.options" "@${maven.multiModuleProjectDirectory}/.mvn/test-jvm.options" -Djava.io.tmpdir=${java.io.tmpdir} -Duser.timezone=America/Los_Angeles</argLine>
-          <forkCount>${test.jvms}</forkCount>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
@@ -180,6 +193,36 @@
       <modules>
         <module>campaign</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- Each JVM takes half a minute to warm Spark up. Here the modules only pack their tests, and "tests" runs them all. -->
+      <id>together</id>
+      <modules>
+        <module>tests</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skip>true</skip>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-jar</goal>
+                </goals>
+                <configuration>
+                  <skipIfEmpty>true</skipIfEmpty>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- The launcher's build: no linters, and a folder of its own so that its classes never pass for checked ones. -->

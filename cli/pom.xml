@@ -11,10 +11,6 @@
   <artifactId>outfall-cli</artifactId>
   <description>The outfall command.</description>
 
-  <properties>
-    <test.jvms>2</test.jvms>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.outfall</groupId>
@@ -51,20 +47,12 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
-      <version>1.5.9</version>
       <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-api</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

@@ -12,10 +12,6 @@
   <artifactId>outfall-connector-delta</artifactId>
   <description>The Delta Lake sink and source, and the format of a pipeline's own tables.</description>
 
-  <properties>
-    <test.jvms>2</test.jvms>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.outfall</groupId>

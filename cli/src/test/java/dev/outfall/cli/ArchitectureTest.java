@@ -3,11 +3,17 @@ package dev.outfall.cli;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -17,7 +23,10 @@ class ArchitectureTest {
     ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     return new ClassFileImporter()
         .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-        .withImportOption(location -> !location.contains("test-classes"))
+        .withImportOption(
+            location ->
+                Stream.of("test-classes", "-tests.jar", "dev/outfall/campaign/")
+                    .noneMatch(location::contains))
         .importPackages("dev.outfall");
   }
 
@@ -55,6 +64,23 @@ class ArchitectureTest {
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
         .check(PRODUCT);
+  }
+
+  @Test
+  void theRunOfAllTestsLeavesNoModuleOut() throws IOException {
+    String listed = Files.readString(Checkout.resolve("tests/pom.xml")).replaceAll("\\s", "");
+    for (String parent : List.of("", "connectors")) {
+      try (Stream<Path> modules = Files.list(Checkout.resolve(parent))) {
+        assertThat(modules.filter(module -> Files.isDirectory(module.resolve("src/test/java"))))
+            .isNotEmpty()
+            .allSatisfy(
+                module ->
+                    assertThat(listed)
+                        .contains(
+                            module.getFileName()
+                                + "</artifactId><version>${project.version}</version><type>test-jar"));
+      }
+    }
   }
 
   @Test

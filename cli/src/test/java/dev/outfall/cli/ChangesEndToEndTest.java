@@ -37,7 +37,7 @@ class ChangesEndToEndTest {
                 WITH (connector = 'kafka', kafka.topic = 'processed_orders', kafka.brokers = '%2$s', format = 'json', type = 'upsert');
                 """
                     .formatted(postgres.url(), kafka.brokers(), topic));
-    Path example = Path.of(System.getProperty("outfall.checkout"), "examples/library");
+    Path example = Checkout.resolve("examples/library");
 
     pipeline.write("changes/1.json", Files.readString(example.resolve("changes/monday.json")));
     pipeline.run().succeeded();

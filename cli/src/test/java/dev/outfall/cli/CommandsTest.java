@@ -194,7 +194,7 @@ class CommandsTest {
 
   @Test
   void theOptionsPageIsWhatTheDeclarationsGive() {
-    assertThat(Path.of("../docs/options.md"))
+    assertThat(Checkout.resolve("docs/options.md"))
         .as("regenerate it: ./outfall connectors --markdown > docs/options.md")
         .content(UTF_8)
         .isEqualTo(Invocation.of("connectors", "--markdown").exits(0).out());
@@ -202,7 +202,7 @@ class CommandsTest {
 
   @Test
   void theLibraryExampleShowsHowItsViewRefreshesAndCanStartAgain() throws IOException {
-    Path example = Path.of(System.getProperty("outfall.checkout"), "examples/library");
+    Path example = Checkout.resolve("examples/library");
     pipeline(Files.readString(example.resolve("pipeline.sql")));
     Path changes = Files.createDirectory(folder.resolve("changes"));
     Files.copy(example.resolve("changes/monday.json"), changes.resolve("monday.json"));

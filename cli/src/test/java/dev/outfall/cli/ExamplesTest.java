@@ -30,7 +30,7 @@ class ExamplesTest {
   @BeforeEach
   void copy() throws IOException {
     FileUtils.copyDirectory(
-        Path.of(System.getProperty("outfall.checkout"), "examples").toFile(),
+        Checkout.resolve("examples").toFile(),
         examples.toFile(),
         file -> !file.getName().matches("\\.outfall|out|target"));
   }

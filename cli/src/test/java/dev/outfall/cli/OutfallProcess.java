@@ -23,7 +23,7 @@ final class OutfallProcess implements AutoCloseable {
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@src/main/launcher/jvm.options",
+                "@" + Checkout.resolve("cli/src/main/launcher/jvm.options"),
                 "-XX:+UseParallelGC",
                 javaOption,
                 "-Djava.io.tmpdir=" + scratch,

@@ -11,6 +11,6 @@ import org.junit.jupiter.api.io.TempDir;
 class SqlFilesTest {
   @TestFactory
   List<DynamicTest> files(@TempDir Path scratch) throws IOException {
-    return SqlTests.in(Path.of("src/test/sql"), scratch);
+    return SqlTests.in(Checkout.resolve("cli/src/test/sql"), scratch);
   }
 }

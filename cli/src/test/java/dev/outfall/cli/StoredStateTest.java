@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * format changes, add another with {@code -Dstore=NAME}.
  */
 class StoredStateTest {
-  private static final Path ARCHIVES = Path.of("src/test/stored");
+  private static final Path ARCHIVES = Checkout.resolve("cli/src/test/stored");
   private static final String TOPIC = "stored-orders";
   private static final String RECEIPTS = "outfall-receipts-stored";
 

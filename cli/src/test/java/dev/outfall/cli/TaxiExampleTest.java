@@ -13,7 +13,7 @@ class TaxiExampleTest {
   @Test
   void printsRidesAndCountsAndWritesWindows() throws Exception {
     KafkaServer server = KafkaServer.shared();
-    Path example = Path.of(System.getProperty("outfall.checkout"), "examples", "taxi");
+    Path example = Checkout.resolve("examples/taxi");
     String brokers = "BROKERS=" + server.brokers();
     Invocation.of(
             "run", example.resolve("load"), "--set", brokers, "--storage", storage.resolve("load"))

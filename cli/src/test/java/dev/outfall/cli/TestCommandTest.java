@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TestCommandTest {
-  private static final Path EXAMPLES = Path.of(System.getProperty("outfall.checkout"), "examples");
+  private static final Path EXAMPLES = Checkout.resolve("examples");
 
   @TempDir Path folder;
 

@@ -24,7 +24,7 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** One pipeline, with every kind of declaration, in SQL, in Java and as a spec. */
 class ThreeWaysTest {
-  private static final Path CHECKOUT = Path.of(System.getProperty("outfall.checkout"));
+  private static final Path CHECKOUT = Checkout.resolve("");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private static final String SQL =

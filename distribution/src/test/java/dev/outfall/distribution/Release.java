@@ -32,7 +32,8 @@ record Release(Path home) {
   }
 
   static Release unpackIn(Path folder) throws Exception {
-    try (Stream<Path> built = Files.list(Path.of("target"))) {
+    try (Stream<Path> built =
+        Files.list(Path.of(System.getProperty("outfall.checkout"), "distribution/target"))) {
       Path archive =
           built.filter(file -> file.toString().endsWith(".tar.gz")).findFirst().orElseThrow();
       Programs.run(
