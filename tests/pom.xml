@@ -10,7 +10,12 @@
 
   <artifactId>outfall-tests</artifactId>
   <packaging>pom</packaging>
-  <description>Runs the tests of every module in two JVMs. ArchitectureTest checks that none is left out.</description>
+  <description>Runs the tests of every module in three JVMs. ArchitectureTest checks that none is left out.</description>
+
+  <properties>
+    <!-- Campaigns, and faults in a format whose commit is that of another. -->
+    <left.out>long | (faults &amp; commits-like-another)</left.out>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -130,7 +135,9 @@
               <dependenciesToScan>
                 <dependency>dev.outfall:*:test-jar</dependency>
               </dependenciesToScan>
-              <forkCount>2</forkCount>
+              <excludedGroups>${left.out}</excludedGroups>
+              <!-- One more than there are cores, since a test often waits for a server. -->
+              <forkCount>3</forkCount>
               <!-- That leaves short tests for last, so the JVMs end at about the same time. -->
               <runOrder>alphabetical</runOrder>
             </configuration>
@@ -139,4 +146,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <properties>
+        <left.out/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

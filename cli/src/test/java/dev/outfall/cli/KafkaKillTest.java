@@ -21,6 +21,7 @@ import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Kills real processes between two topics of a real broker, and judges by what kcat reads. The
  * properties {@code records}, {@code kills} and {@code seed} make a campaign of it.
  */
+@Tag("long")
 class KafkaKillTest {
   private static final long RECORDS = Long.getLong("records", 40_000);
   private static final int KILLS = Integer.getInteger("kills", 2);

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -136,6 +137,7 @@ class ProcessTest {
   }
 
   @Test
+  @Tag("long")
   void tenMillionRowsFitInAGigabyteOfHeap() throws Exception {
     PostgresServer.Database database = PostgresServer.shared().newDatabase();
     Files.writeString(
