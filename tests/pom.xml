@@ -13,8 +13,8 @@
   <description>Runs the tests of every module in three JVMs. ArchitectureTest checks that none is left out.</description>
 
   <properties>
-    <!-- Campaigns, and faults in a format whose commit is that of another. -->
-    <left.out>long | (faults &amp; commits-like-another)</left.out>
+    <!-- "long-faults" marks a SinkSuite whose sink stores nothing, or commits as another does. -->
+    <left.out>long | (faults &amp; long-faults)</left.out>
   </properties>
 
   <dependencies>

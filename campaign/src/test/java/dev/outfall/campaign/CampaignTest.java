@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -65,6 +66,7 @@ class CampaignTest {
   }
 
   @Test
+  @Tag("long")
   void withoutReceiptsItReportsRepeatedRows(@TempDir Path plugIn) throws Exception {
     Path services = Files.createDirectories(plugIn.resolve("META-INF/services"));
     Files.writeString(

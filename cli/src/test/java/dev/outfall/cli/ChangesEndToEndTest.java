@@ -12,10 +12,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Changes travel through tables to real destinations, which are read with their own clients. */
+@Tag("long")
 class ChangesEndToEndTest {
   @TempDir Path folder;
 

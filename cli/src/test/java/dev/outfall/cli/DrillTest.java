@@ -34,6 +34,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -103,6 +104,7 @@ class DrillTest {
   }
 
   @Test
+  @Tag("long")
   void lostAndRepeatedRowsFailAndWhatVariesByItselfDoesNot(@TempDir Path plugIn) throws Exception {
     write(
         """

@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Drives a pipeline through many small batches, and prints what it takes up on the way. {@code
  * -Dbatches} lengthens it.
  */
+@Tag("long")
 class GrowthTest {
   private static final int BATCHES = Integer.getInteger("batches", 40);
   private static final boolean IS_LONG = BATCHES >= 500;

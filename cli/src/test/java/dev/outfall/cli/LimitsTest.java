@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ class LimitsTest {
   @TempDir Path scratch;
 
   @Test
+  @Tag("long")
   void eachLimitStopsOnlyItsOwnFlow() throws Exception {
     writeLong("json/a.json.gz", "{\"v\":\"", 1024, "\"}\n");
     writeLong("csv/a.csv.gz", "v\n\"", 1024, "\"\n");

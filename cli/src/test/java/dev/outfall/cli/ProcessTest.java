@@ -120,8 +120,14 @@ class ProcessTest {
         .containsExactly("ok", "ok", "ok", "ok");
   }
 
+  @Test
+  void sparksLogStaysOffTheTerminalInARun() throws Exception {
+    sparksLogStaysOffTheTerminal("run");
+  }
+
+  @Tag("long")
   @ParameterizedTest
-  @ValueSource(strings = {"validate", "verify", "run"})
+  @ValueSource(strings = {"validate", "verify"})
   void sparksLogStaysOffTheTerminal(String command) throws Exception {
     Files.writeString(
         folder.resolve("pipeline.sql"),

@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 
+@Tag("long-faults")
 class ConsoleSuiteTest extends SinkSuite {
   @Override
   protected SinkFixture newDestination(TestPipeline pipeline) {

@@ -27,6 +27,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -161,6 +162,7 @@ class StoredTableTest extends DirectTest {
   }
 
   @Test
+  @Tag("long")
   void rewritesOnlyTheLargeFilesThatHoldDeletedRows() throws Exception {
     String columns = "text STRING, id DOUBLE";
     String rows = "SELECT md5(string(id)), double(id), %s FROM range(%d, %d)";

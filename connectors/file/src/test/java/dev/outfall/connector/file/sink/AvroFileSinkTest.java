@@ -5,7 +5,7 @@ import dev.outfall.testkit.SinkSuite;
 import dev.outfall.testkit.TestPipeline;
 import org.junit.jupiter.api.Tag;
 
-@Tag("commits-like-another")
+@Tag("long-faults")
 class AvroFileSinkTest extends SinkSuite {
   @Override
   protected SinkFixture newDestination(TestPipeline pipeline) {
