@@ -13,7 +13,7 @@
   <description>Runs the tests of every module in three JVMs. ArchitectureTest checks that none is left out.</description>
 
   <properties>
-    <!-- "long-faults" marks a SinkSuite whose sink stores nothing, or commits as another does. -->
+    <!-- "long-faults" marks a SinkSuite whose sink commits as another does. -->
     <left.out>long | (faults &amp; long-faults)</left.out>
   </properties>
 

@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.testkit.TestPipeline;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Feeds seeded changes out of order, with ties and nulls, and compares with applying them one by
  * one.
  */
+@Tag("long")
 class AutoCdcTest {
   private record Change(int id, int sequence, boolean deletes, Integer a, Integer b) {}
 

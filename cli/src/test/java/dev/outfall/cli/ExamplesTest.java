@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.option.Option;
@@ -59,7 +60,8 @@ class ExamplesTest {
   }
 
   @Test
-  void thePlugInRunsFromItsJarInTasksToo() throws Exception {
+  @Tag("long")
+void thePlugInRunsFromItsJarInTasksToo() throws Exception {
     Path plugin = examples.resolve("plugin");
     Path classes = plugin.resolve("src/main/resources");
     try (Stream<Path> sources = Files.list(plugin.resolve("src/main/java/example/bundles"))) {

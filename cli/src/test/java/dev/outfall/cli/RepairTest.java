@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,7 +46,8 @@ class RepairTest {
   }
 
   @Test
-  void namesAndMendsRowsFromTablesAndHashesOnceTheBatchesAreGone() throws Exception {
+  @Tag("long")
+void namesAndMendsRowsFromTablesAndHashesOnceTheBatchesAreGone() throws Exception {
     Files.writeString(
         folder.resolve("pipeline.sql"),
         """

@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -213,7 +214,8 @@ class S3Test {
   }
 
   @Test
-  void keepsTheExecutorsOfAFormerRunFromWritingState() throws Exception {
+  @Tag("long")
+void keepsTheExecutorsOfAFormerRunFromWritingState() throws Exception {
     Location root = locate("storage");
     Configuration executor = new Configuration();
     s3.settings().forEach((name, value) -> executor.set(name.replace("spark.hadoop.", ""), value));

@@ -1,5 +1,6 @@
 package dev.outfall.cli;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Thirty batches of two rows, then thirty idle triggers. {@code -Dsinks=REGEX} chooses the sinks.
  */
+@Tag("long")
 class SmallBatchesTest {
   private static final int BATCHES = 30;
   private static final Duration TRIGGER = Duration.ofMillis(20);

@@ -1,5 +1,6 @@
 package dev.outfall.distribution;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the release on a standalone cluster, with its storage, input and Delta table on S3. */
+@Tag("long")
 class ClusterTest {
   private static final int ROWS = 120_000;
 

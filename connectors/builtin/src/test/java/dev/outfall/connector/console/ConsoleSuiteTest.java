@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
 
-@Tag("long-faults")
+@Tag("long")
 class ConsoleSuiteTest extends SinkSuite {
   @Override
   protected SinkFixture newDestination(TestPipeline pipeline) {

@@ -1,5 +1,6 @@
 package dev.outfall.connector.delta;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -179,7 +180,8 @@ class DeltaSchemaTest extends TableTest {
   }
 
   @Test
-  void appendsBesideAChangeFeedDeletionVectorsAndRowTracking() throws Exception {
+  @Tag("long")
+void appendsBesideAChangeFeedDeletionVectorsAndRowTracking() throws Exception {
     spark(
         """
         CREATE TABLE $t (id BIGINT, extra VARIANT) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = true,

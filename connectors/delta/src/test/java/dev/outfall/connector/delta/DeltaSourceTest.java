@@ -1,5 +1,6 @@
 package dev.outfall.connector.delta;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -183,7 +184,8 @@ class DeltaSourceTest extends TableTest {
   }
 
   @Test
-  void readsSparksDeletionVectorsAndRenamedColumns() throws Exception {
+  @Tag("long")
+void readsSparksDeletionVectorsAndRenamedColumns() throws Exception {
     spark(
         """
         CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true',
