@@ -1,6 +1,5 @@
 package dev.outfall.cli;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.outfall.api.option.Option;
@@ -20,6 +19,7 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,7 +61,7 @@ class ExamplesTest {
 
   @Test
   @Tag("long")
-void thePlugInRunsFromItsJarInTasksToo() throws Exception {
+  void thePlugInRunsFromItsJarInTasksToo() throws Exception {
     Path plugin = examples.resolve("plugin");
     Path classes = plugin.resolve("src/main/resources");
     try (Stream<Path> sources = Files.list(plugin.resolve("src/main/java/example/bundles"))) {

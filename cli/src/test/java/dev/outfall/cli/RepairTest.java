@@ -1,6 +1,5 @@
 package dev.outfall.cli;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,7 +47,7 @@ class RepairTest {
 
   @Test
   @Tag("long")
-void namesAndMendsRowsFromTablesAndHashesOnceTheBatchesAreGone() throws Exception {
+  void namesAndMendsRowsFromTablesAndHashesOnceTheBatchesAreGone() throws Exception {
     Files.writeString(
         folder.resolve("pipeline.sql"),
         """

@@ -1,6 +1,5 @@
 package dev.outfall.cli;
 
-import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,6 +35,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.statistics.IOStatisticsSource;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -215,7 +215,7 @@ class S3Test {
 
   @Test
   @Tag("long")
-void keepsTheExecutorsOfAFormerRunFromWritingState() throws Exception {
+  void keepsTheExecutorsOfAFormerRunFromWritingState() throws Exception {
     Location root = locate("storage");
     Configuration executor = new Configuration();
     s3.settings().forEach((name, value) -> executor.set(name.replace("spark.hadoop.", ""), value));

@@ -1,6 +1,5 @@
 package dev.outfall.distribution;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,6 +70,9 @@ class ClusterTest {
             Files.createDirectory(folder.resolve("killed")).resolve("pipeline.sql"),
             s3.statements()
                 + """
+                SET spark.cores.max = 2;
+                SET spark.scheduler.minRegisteredResourcesRatio = 1;
+                SET spark.scheduler.maxRegisteredResourcesWaitingTime = '2min';
                 SET spark.executor.extraJavaOptions = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
                 CREATE SOURCE input (id BIGINT, padding STRING) WITH (connector = 'file', path = '%1$s/in', format = 'csv');
                 CREATE VIEW stamped AS SELECT id, uuid() AS token FROM input;

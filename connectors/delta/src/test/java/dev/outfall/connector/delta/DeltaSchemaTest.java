@@ -1,10 +1,10 @@
 package dev.outfall.connector.delta;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -181,7 +181,7 @@ class DeltaSchemaTest extends TableTest {
 
   @Test
   @Tag("long")
-void appendsBesideAChangeFeedDeletionVectorsAndRowTracking() throws Exception {
+  void appendsBesideAChangeFeedDeletionVectorsAndRowTracking() throws Exception {
     spark(
         """
         CREATE TABLE $t (id BIGINT, extra VARIANT) USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = true,

@@ -1,6 +1,5 @@
 package dev.outfall.connector.delta;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -18,6 +17,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DeltaSourceTest extends TableTest {
@@ -185,7 +185,7 @@ class DeltaSourceTest extends TableTest {
 
   @Test
   @Tag("long")
-void readsSparksDeletionVectorsAndRenamedColumns() throws Exception {
+  void readsSparksDeletionVectorsAndRenamedColumns() throws Exception {
     spark(
         """
         CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableDeletionVectors' = 'true',
