@@ -70,6 +70,8 @@ class ClusterTest {
             Files.createDirectory(folder.resolve("killed")).resolve("pipeline.sql"),
             s3.statements()
                 + """
+                -- Room for both sinks' tasks. A sink that finds none delivers from the driver.
+                SET spark.default.parallelism = 4;
                 SET spark.cores.max = 2;
                 SET spark.scheduler.minRegisteredResourcesRatio = 1;
                 SET spark.scheduler.maxRegisteredResourcesWaitingTime = '2min';
