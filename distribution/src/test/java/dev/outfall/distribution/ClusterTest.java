@@ -72,9 +72,6 @@ class ClusterTest {
                 + """
                 -- Room for both sinks' tasks. A sink that finds none delivers from the driver.
                 SET spark.default.parallelism = 4;
-                SET spark.cores.max = 2;
-                SET spark.scheduler.minRegisteredResourcesRatio = 1;
-                SET spark.scheduler.maxRegisteredResourcesWaitingTime = '2min';
                 SET spark.executor.extraJavaOptions = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
                 CREATE SOURCE input (id BIGINT, padding STRING) WITH (connector = 'file', path = '%1$s/in', format = 'csv');
                 CREATE VIEW stamped AS SELECT id, uuid() AS token FROM input;
