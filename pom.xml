@@ -204,6 +204,13 @@
       </modules>
     </profile>
     <profile>
+      <!-- Flink is a large download, which only the benchmarks need. -->
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Each JVM takes half a minute to warm Spark up. Here the modules only pack their tests, and "tests" runs them all. -->
       <id>together</id>
       <modules>

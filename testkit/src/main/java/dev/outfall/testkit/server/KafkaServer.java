@@ -36,6 +36,8 @@ public final class KafkaServer {
 
   private static final String HOST = "127.0.0.1";
   private static final AtomicInteger TOPICS = new AtomicInteger();
+  private static final List<String> QUICK_START =
+      List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
 
   /** Passes on the signal that it reads. When the test's JVM dies, however, the input ends. */
   private static final String GUARD = "\"$@\" & read -r signal; kill -${signal:-KILL} $!; wait";
@@ -80,13 +82,15 @@ public final class KafkaServer {
   private static @Nullable KafkaServer shared;
 
   private final String classPath;
+  private final List<String> javaOptions;
   private final Path folder;
   private final List<Integer> ports;
   private final String password = "pw" + randomText();
   private final String key = Base64.getEncoder().encodeToString(randomText().getBytes(UTF_8));
   private @Nullable Process guard;
 
-  private KafkaServer(String classPath) throws IOException {
+  private KafkaServer(String classPath, List<String> javaOptions) throws IOException {
+    this.javaOptions = javaOptions;
     this.classPath = classPath;
     this.folder = Files.createTempDirectory("outfall-kafka-");
     this.ports = freePorts(5);
@@ -95,7 +99,7 @@ public final class KafkaServer {
   /** Returns the JVM's broker, starting it on first use. */
   public static synchronized KafkaServer shared() throws IOException, InterruptedException {
     if (shared == null) {
-      shared = launch(OptionalInt.empty());
+      shared = launch(OptionalInt.empty(), QUICK_START);
     }
     return shared;
   }
@@ -105,12 +109,17 @@ public final class KafkaServer {
    * to, so this one sends those of {@link #proxiedPort} back to a proxy on the given loopback port.
    */
   public static KafkaServer behindProxy(int port) throws IOException, InterruptedException {
-    return launch(OptionalInt.of(port));
+    return launch(OptionalInt.of(port), QUICK_START);
   }
 
-  private static KafkaServer launch(OptionalInt proxyPort)
+  /** Starts another broker, with the optimising compiler, which ends with the JVM. */
+  public static KafkaServer atFullSpeed() throws IOException, InterruptedException {
+    return launch(OptionalInt.empty(), List.of("-Xms1g", "-Xmx1g"));
+  }
+
+  private static KafkaServer launch(OptionalInt proxyPort, List<String> javaOptions)
       throws IOException, InterruptedException {
-    KafkaServer server = new KafkaServer(findClassPath());
+    KafkaServer server = new KafkaServer(findClassPath(), javaOptions);
     Runtime.getRuntime().addShutdownHook(new Thread(server::discard));
     server.initialize(proxyPort.orElse(server.proxiedPort()));
     server.start();
@@ -256,7 +265,7 @@ public final class KafkaServer {
 
   private List<String> java(String... mainAndArguments) {
     List<String> command = new ArrayList<>(List.of(jdkProgram("java"), "-cp", classPath));
-    command.addAll(List.of("-Xmx768m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+    command.addAll(javaOptions);
     command.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
     command.add("-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
     command.addAll(List.of(mainAndArguments));

@@ -1,0 +1,5 @@
+/** What is measured, and how. */
+@NullMarked
+package dev.outfall.benchmarks.work;
+
+import org.jspecify.annotations.NullMarked;
