@@ -10,6 +10,7 @@ import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.SinkFactory;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.CancelledTasks;
+import dev.outfall.engine.spark.Sessions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -193,7 +194,7 @@ public final class FlowRunner {
       run.spark().sparkContext().addJobTag(jobs);
       try {
         sealer.recover();
-        work.run();
+        Sessions.within(run.spark(), work);
         station.progressed();
         break;
       } catch (Throwable e) {

@@ -42,10 +42,8 @@ final class LiveSending implements BatchWriter {
             flow.folder().shards(batch),
             new Receipt(generation, batch, 0, 0));
     List<LiveDelivery.Result> results =
-        Frames.map(
-                rows,
-                encoded -> List.of(delivery.send(encoded, LiveStretch::lastRecord)).iterator())
-            .collect();
+        Frames.collect(
+            rows, encoded -> List.of(delivery.send(encoded, LiveStretch::lastRecord)).iterator());
     return new Written(
         List.of(),
         results.stream()

@@ -207,8 +207,7 @@ final class ShardSealing implements BatchWriter {
   private List<KeyedShardWriter.LaneFile> writeInTurn(Dataset<Row> rows, Location folder) {
     StructType columns = sink.columns();
     List<ShardFile> files =
-        Frames.map(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator())
-            .collect();
+        Frames.collect(rows, encoded -> new ShardWriter(folder, columns).write(encoded).iterator());
     // A stream may bring several events of one key, and a repair may put a row in the place of one
     // that it removes. One lane keeps them in order.
     boolean needsOrder =
@@ -231,9 +230,8 @@ final class ShardSealing implements BatchWriter {
             sink.columns(),
             sink.terms().orderedBy(),
             Math.max(1, Math.min(tasks, sink.terms().lanes())));
-    return Frames.map(
-            rows, encoded -> writer.write(encoded, TaskContext.getPartitionId()).iterator())
-        .collect();
+    return Frames.collect(
+        rows, encoded -> writer.write(encoded, TaskContext.getPartitionId()).iterator());
   }
 
   /** Leaves one row for each key, if the flow needs that done. */

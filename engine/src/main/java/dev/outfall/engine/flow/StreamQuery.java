@@ -3,11 +3,13 @@ package dev.outfall.engine.flow;
 import dev.outfall.api.sink.ShardSink;
 import dev.outfall.engine.RunContext;
 import dev.outfall.engine.plan.PlannedFlow;
+import dev.outfall.engine.plan.PlannedSource;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.spark.Frames;
 import dev.outfall.engine.spark.LateRows;
+import dev.outfall.engine.spark.RowwiseQuery;
 import dev.outfall.engine.spark.StreamInput;
 import dev.outfall.engine.spark.StreamInputs;
 import dev.outfall.engine.spark.TableQuery;
@@ -17,13 +19,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.streaming.StreamingQuery;
-import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 import org.jspecify.annotations.Nullable;
 
@@ -110,40 +111,58 @@ final class StreamQuery implements StreamInput.Opener {
     run(records);
   }
 
-  private void run(BatchWriter writer)
-      throws IOException, TimeoutException, StreamingQueryException {
+  private void run(BatchWriter writer) throws Exception {
     Checkpoint checkpoint = new Checkpoint(flow.folder().checkpoint());
     try (Closeable unused = StreamInputs.serve(run.spark(), this)) {
-      StreamingQuery query =
-          late.watch(new TableQuery(work.query()).lookingUp(table -> lookups.rows(flow, table)))
-              .writeStream()
-              .option("checkpointLocation", checkpoint.path())
-              .outputMode(flow.output().outputMode().toString())
-              .trigger(
-                  pace.follows()
-                      ? Trigger.ProcessingTime(
-                          station.sink().factory().trigger().interval().toMillis())
-                      : Trigger.AvailableNow())
-              .foreachBatch(
-                  (VoidFunction2<Dataset<Row>, Long>) (rows, batch) -> seal(writer, rows, batch))
-              .start();
+      BatchLoop loop = start(writer, checkpoint);
       try {
-        while (!station.isStopping()
-            && !isSpent()
-            && !query.awaitTermination(STOP_CHECK.toMillis())) {
+        while (!station.isStopping() && !isSpent() && !loop.awaitEnd(STOP_CHECK)) {
           // Spark offers no way to wait for the query and for our own signal together.
         }
         pace.end();
         // A batch that was just sealed is spared a replay if it reaches the checkpoint.
-        for (int i = 0;
-            i < 100 && checkpoint.lastCommitted() < pace.lastToFinish() && query.isActive();
-            i++) {
-          query.awaitTermination(STOP_CHECK.toMillis());
+        for (int i = 0; i < 100 && checkpoint.lastCommitted() < pace.lastToFinish(); i++) {
+          if (loop.awaitEnd(STOP_CHECK)) {
+            break;
+          }
         }
       } finally {
-        query.stop();
+        loop.stop();
       }
     }
+  }
+
+  private BatchLoop start(BatchWriter writer, Checkpoint checkpoint) throws TimeoutException {
+    PlannedSource first = flow.inputs().get(0);
+    Optional<RowwiseQuery> rowwise = RowwiseQuery.of(work.query(), first.columns());
+    if (rowwise.isPresent()) {
+      return new RowwiseLoop(
+              station,
+              rowwise.get(),
+              open(0, first.key()),
+              pace.follows(),
+              (rows, batch) -> seal(writer, rows, batch))
+          .start();
+    }
+    return new BatchLoop.OfSpark(
+        late.watch(new TableQuery(work.query()).lookingUp(table -> lookups.rows(flow, table)))
+            .writeStream()
+            .option("checkpointLocation", checkpoint.path())
+            .outputMode(flow.output().outputMode().toString())
+            .trigger(
+                pace.follows()
+                    ? Trigger.ProcessingTime(
+                        station.sink().factory().trigger().interval().toMillis())
+                    : Trigger.AvailableNow())
+            .foreachBatch(
+                (VoidFunction2<Dataset<Row>, Long>)
+                    (rows, batch) -> {
+                      if (!isReplay(batch)) {
+                        late.startBatch();
+                      }
+                      seal(writer, rows, batch);
+                    })
+            .start());
   }
 
   @Override
@@ -156,13 +175,12 @@ final class StreamQuery implements StreamInput.Opener {
   }
 
   private void seal(BatchWriter writer, Dataset<Row> rows, long batch) throws IOException {
-    if (batch <= station.outbox().lastQueryBatch()) {
+    if (isReplay(batch)) {
       if (pace.rebuildsState()) {
         Frames.drain(rows);
       }
       pace.replayed();
     } else {
-      late.startBatch();
       sealer.seal(writer, rows, this::origin, redrive == null ? null : redrive.amendment());
       if (redrive != null) {
         redrive.sealed();
@@ -172,6 +190,10 @@ final class StreamQuery implements StreamInput.Opener {
       }
     }
     lookups = new Round();
+  }
+
+  private boolean isReplay(long batch) {
+    return batch <= station.outbox().lastQueryBatch();
   }
 
   private Sealer.Origin origin(Consumer<String> deadLetters) {

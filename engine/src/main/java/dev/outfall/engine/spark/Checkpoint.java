@@ -8,12 +8,16 @@ import dev.outfall.api.RefusedException;
 import dev.outfall.api.connector.Location;
 import dev.outfall.engine.storage.Records;
 import java.io.IOException;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Knows the layout of Spark's checkpoint well enough to keep it in step with the outbox. */
 public final class Checkpoint {
   private static final Pattern NUMBERED = Pattern.compile("(\\d+)(?:[._].*)?");
+
+  /** Spark reads the last two, and one after them may be abandoned. */
+  private static final int ENTRIES_KEPT = 10;
 
   private final Location root;
 
@@ -33,6 +37,37 @@ public final class Checkpoint {
 
   public boolean hasBegun(long batch) throws IOException {
     return last("offsets") >= batch;
+  }
+
+  /** Notes, as Spark would, that a batch of one source and no state is planned. */
+  public void begin(long batch) throws IOException {
+    if (batch == 0) {
+      boolean unused =
+          root.resolve("metadata")
+              .createIfAbsent("{\"id\":\"%s\"}".formatted(UUID.randomUUID()).getBytes(UTF_8));
+    }
+    add(
+        "offsets",
+        batch,
+        "{\"batchWatermarkMs\":0,\"batchTimestampMs\":"
+            + System.currentTimeMillis()
+            + ",\"conf\":{}}\n"
+            + batch);
+  }
+
+  /** Notes that such a batch is finished. */
+  public void commit(long batch) throws IOException {
+    add("commits", batch, "{\"nextBatchWatermarkMs\":0}");
+    root.resolve("offsets/" + (batch - ENTRIES_KEPT)).delete();
+    root.resolve("commits/" + (batch - ENTRIES_KEPT)).delete();
+  }
+
+  private void add(String log, long batch, String content) throws IOException {
+    if (!root.resolve(log + "/" + batch).createIfAbsent(("v1\n" + content).getBytes(UTF_8))) {
+      throw new RefusedException(
+          "another process ran batch " + batch + " on this storage",
+          "let only one run use a storage folder");
+    }
   }
 
   /**

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -75,6 +76,10 @@ public final class SliceRows {
                     (part, unused) ->
                         new Decoded(List.of(splits.get(part)), columns, observer, part),
                     false));
+  }
+
+  RDD<InternalRow> rdd() {
+    return rows.rdd();
   }
 
   public Dataset<Row> frame(SparkSession spark, StructType columns) {

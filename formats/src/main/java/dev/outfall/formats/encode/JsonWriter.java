@@ -9,11 +9,15 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** How the values of one type are spelled in JSON. Their text must have passed the UTF-8 check. */
+/**
+ * How the values of one type are spelled in JSON. Their text must have passed the UTF-8 check. A
+ * writer belongs to one thread.
+ */
 @FunctionalInterface
 interface JsonWriter {
   void writePresent(JsonGenerator json, Values values, int index) throws IOException;
@@ -32,16 +36,19 @@ interface JsonWriter {
       case BYTE, SHORT, INT, LONG -> (json, values, i) -> json.writeNumber(values.getLong(i));
       case FLOAT -> (json, values, i) -> json.writeNumber(values.getFloat(i));
       case DOUBLE -> (json, values, i) -> json.writeNumber(values.getDouble(i));
-      case DECIMAL -> {
-        ScalarText text = ScalarText.of(type);
-        yield (json, values, i) -> json.writeNumber(text.spell(values, i));
-      }
+      case DECIMAL -> decimal((DecimalType) type);
       case STRING ->
           (json, values, i) -> {
             Bytes text = values.getBytes(i);
             json.writeUTF8String(text.array(), text.offset(), text.length());
           };
-      case BINARY, DATE, TIMESTAMP, TIMESTAMP_NTZ, YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> {
+      case TIMESTAMP, TIMESTAMP_NTZ -> {
+        boolean zoned = Kind.of(type) == Kind.TIMESTAMP;
+        byte[] text = new byte[IsoTime.LONGEST];
+        yield (json, values, i) ->
+            json.writeRawUTF8String(text, 0, IsoTime.write(values.getLong(i), zoned, text));
+      }
+      case BINARY, DATE, YEAR_MONTH_INTERVAL, DAY_TIME_INTERVAL -> {
         ScalarText text = ScalarText.of(type);
         yield (json, values, i) -> json.writeString(text.spell(values, i));
       }
@@ -51,6 +58,31 @@ interface JsonWriter {
         Fields fields = new Fields(Selection.all((StructType) type));
         yield (json, values, i) -> fields.write(json, values.getStruct(i));
       }
+    };
+  }
+
+  /** Spells a decimal as {@link ScalarText} does, and one that fits a long with no objects. */
+  private static JsonWriter decimal(DecimalType type) {
+    if (type.precision() > 18) {
+      ScalarText text = ScalarText.of(type);
+      return (json, values, i) -> json.writeNumber(text.spell(values, i));
+    }
+    int scale = type.scale();
+    char[] text = new char["-0.".length() + String.valueOf(Long.MAX_VALUE).length()];
+    return (json, values, i) -> {
+      long unscaled = values.getLong(i);
+      int start = text.length;
+      long rest = Math.abs(unscaled);
+      for (int place = 0; rest != 0 || place <= scale; place++, rest /= 10) {
+        if (place == scale && scale > 0) {
+          text[--start] = '.';
+        }
+        text[--start] = (char) ('0' + rest % 10);
+      }
+      if (unscaled < 0) {
+        text[--start] = '-';
+      }
+      json.writeNumber(text, start, text.length - start);
     };
   }
 

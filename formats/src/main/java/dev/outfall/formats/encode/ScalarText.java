@@ -35,8 +35,8 @@ public interface ScalarText {
       case STRING -> Values::getString;
       case BINARY -> (values, i) -> base64(values.getBytes(i));
       case DATE -> (values, i) -> LocalDate.ofEpochDay(values.getLong(i)).toString();
-      case TIMESTAMP -> (values, i) -> dateTime(values.getLong(i)).append('Z').toString();
-      case TIMESTAMP_NTZ -> (values, i) -> dateTime(values.getLong(i)).toString();
+      case TIMESTAMP -> (values, i) -> IsoTime.spell(values.getLong(i), true);
+      case TIMESTAMP_NTZ -> (values, i) -> IsoTime.spell(values.getLong(i), false);
       case YEAR_MONTH_INTERVAL ->
           (values, i) -> Period.ofMonths((int) values.getLong(i)).normalized().toString();
       case DAY_TIME_INTERVAL ->
@@ -50,30 +50,5 @@ public interface ScalarText {
     int start = bytes.offset();
     return Base64.getEncoder()
         .encodeToString(Arrays.copyOfRange(bytes.array(), start, start + bytes.length()));
-  }
-
-  /** Spells what {@code Instant.toString} would, without the cost of a formatter for each value. */
-  private static StringBuilder dateTime(long micros) {
-    long seconds = Math.floorDiv(micros, 1_000_000);
-    int fraction = Math.floorMod(micros, 1_000_000);
-    int ofDay = Math.floorMod(seconds, 86_400);
-    StringBuilder text = new StringBuilder(32);
-    text.append(LocalDate.ofEpochDay(Math.floorDiv(seconds, 86_400)));
-    digits(text.append('T'), ofDay / 3600, 10);
-    digits(text.append(':'), ofDay / 60 % 60, 10);
-    digits(text.append(':'), ofDay % 60, 10);
-    if (fraction != 0) {
-      digits(text.append('.'), fraction / 1000, 100);
-    }
-    if (fraction % 1000 != 0) {
-      digits(text, fraction % 1000, 100);
-    }
-    return text;
-  }
-
-  private static void digits(StringBuilder text, int value, int firstPlace) {
-    for (int place = firstPlace; place > 0; place /= 10) {
-      text.append((char) ('0' + value / place % 10));
-    }
   }
 }
