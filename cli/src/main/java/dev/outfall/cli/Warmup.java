@@ -6,32 +6,84 @@ import dev.outfall.engine.storage.Records;
 import dev.outfall.engine.storage.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Map;
 
-/**
- * Loads what the commands that start no Spark need, so that the launcher can have Java archive it.
- */
+/** Loads the classes that commands need, so that the launcher can have Java archive them. */
 public final class Warmup {
-  private Warmup() {}
+  /** Adds to the pipeline of {@code init} what others often have. It reaches no server. */
+  private static final String MORE =
+      """
+      CREATE STREAMING TABLE kept (CONSTRAINT named EXPECT (shop IS NOT NULL) ON VIOLATION DROP ROW)
+      AS SELECT * FROM STREAM orders;
+      CREATE MATERIALIZED VIEW totals AS SELECT shop, sum(amount) AS total FROM kept GROUP BY shop;
+      CREATE SINK counts AS SELECT shop, count(*) AS orders FROM paid GROUP BY shop
+      WITH (connector = 'jdbc', url = 'jdbc:sqlite:out/counts.db', table = 'counts',
+        type = 'upsert', primary_key = 'shop');
+      CREATE SINK copies FROM paid WITH (connector = 'file', path = 'out/copies', format = 'parquet');
+      """;
 
-  /** Takes an empty folder to work in. */
+  private static final String READING_BACK =
+      """
+      CREATE SOURCE copies WITH (connector = 'file', path = '../out/copies', format = 'parquet');
+      CREATE SOURCE large WITH (connector = 'file', path = '../out/large_orders', format = 'json');
+      CREATE SINK latest FROM copies
+      WITH (connector = 'memory', type = 'upsert', primary_key = 'id');
+      CREATE SINK shown FROM large WITH (connector = 'console');
+      """;
+
+  private final Host host =
+      new Host(
+          new Terminal(OutputStream.nullOutputStream(), System.err, Terminal.Screens.NONE),
+          Map.of(),
+          false);
+  private final Path folder;
+
+  private Warmup(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Takes an empty folder to work in, and {@code spark} or {@code plain}. */
   public static void main(String[] arguments) throws IOException {
-    String folder = arguments[0];
-    Host host =
-        new Host(
-            new Terminal(OutputStream.nullOutputStream(), System.err, Terminal.Screens.NONE),
-            Map.of(),
-            false);
-    Main.execute(host, "init", folder);
+    warmUp(Path.of(arguments[0]), arguments[1].equals("spark"));
+    System.exit(0);
+  }
+
+  static void warmUp(Path folder, boolean withSpark) throws IOException {
+    Warmup warmup = new Warmup(folder);
+    warmup.execute("init", folder.toString());
+    if (withSpark) {
+      warmup.runPipelines();
+    } else {
+      warmup.showStatus();
+    }
+  }
+
+  private void runPipelines() throws IOException {
+    Files.writeString(folder.resolve("pipeline.sql"), MORE, StandardOpenOption.APPEND);
+    execute("run", folder.toString());
+    Path reading = Files.createDirectory(folder.resolve("reading"));
+    Files.writeString(reading.resolve("pipeline.sql"), READING_BACK);
+    execute("run", reading.toString(), "--json");
+  }
+
+  private void showStatus() throws IOException {
     // Reading a stored record takes more classes than all the rest.
-    Storage.in(LocalLocation.of(Path.of(folder, ".outfall")))
+    Storage.in(LocalLocation.of(folder.resolve(".outfall")))
         .flow("archive", "archive")
         .cursor()
         .replace(Records.encode(Cursor.anew(Cursor.Start.NOTHING, Map.of())));
-    Main.execute(host, "--help");
-    Main.execute(host, "connectors");
-    Main.execute(host, "status", folder);
-    Main.execute(host, "status", folder, "--json");
+    execute("--help");
+    execute("connectors");
+    execute("status", folder.toString());
+    execute("status", folder.toString(), "--json");
+  }
+
+  private void execute(String... arguments) {
+    if (Main.execute(host, arguments) != 0) {
+      throw new IllegalStateException("Cannot warm up with: " + String.join(" ", arguments));
+    }
   }
 }

@@ -98,6 +98,7 @@ record Release(Path home) {
         .environment()
         .putAll(Map.of("JAVA_HOME", JAVA_HOME, "OUTFALL_JAVA_OPTS", "-XX:TieredStopAtLevel=1"));
     builder.environment().remove("OUTFALL_CLIENTS");
+    builder.environment().put("OUTFALL_ARCHIVE", "never");
     builder.environment().putAll(environment);
     return new Started(builder.start(), output);
   }

@@ -6,6 +6,7 @@ import dev.outfall.engine.plan.Declarations;
 import dev.outfall.engine.plan.Plan;
 import dev.outfall.engine.plan.Secrets;
 import dev.outfall.engine.plan.Workspace;
+import dev.outfall.engine.spark.EmbeddedSpark;
 import dev.outfall.engine.status.Board;
 import dev.outfall.engine.storage.FlowFolder;
 import dev.outfall.engine.storage.Lease;
@@ -54,7 +55,7 @@ public record RunContext(
         workspace.storage(),
         board,
         declared.secrets(),
-        new Semaphore(workspace.spark().sparkContext().defaultParallelism()),
+        new Semaphore(EmbeddedSpark.deliverySlots(workspace.spark())),
         observer,
         patience,
         declared.retention(),

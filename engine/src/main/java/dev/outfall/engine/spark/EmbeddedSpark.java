@@ -140,6 +140,16 @@ public final class EmbeddedSpark {
     return context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile());
   }
 
+  /**
+   * Returns how many task slots all deliveries together may hold. In this process that is one more
+   * than there are cores, since a delivery often waits for its destination.
+   */
+  public static int deliverySlots(SparkSession spark) {
+    SparkContext context = spark.sparkContext();
+    int cores = context.defaultParallelism();
+    return context.isLocal() && taskSlots(spark) > cores + 1 ? cores + 1 : cores;
+  }
+
   /** Returns a copy of a session for one pipeline, so that its views and settings stay in it. */
   public static SparkSession forPipeline(SparkSession shared) {
     org.apache.spark.sql.classic.SparkSession session =
