@@ -86,11 +86,8 @@ public record Launcher(@Nullable Path recordings) {
             });
     String options = task.settings().getOrDefault(JAVA_OPTION, "");
     if (recordings != null) {
-      String name =
-          task.job().name().toLowerCase(Locale.ROOT)
-              + "-"
-              + task.folder().getFileName()
-              + "-%p.jfr";
+      // Some works start Outfall several times in one folder.
+ String name = "%s-%s-%tH%<tM%<tS.jfr".formatted(task.job().name().toLowerCase(Locale.ROOT), task.folder().getFileName(), System.currentTimeMillis());
       options +=
           " -Xlog:jfr+startup=off -XX:StartFlightRecording=settings=profile,filename="
               + Files.createDirectories(recordings).toAbsolutePath().resolve(name);

@@ -43,7 +43,8 @@ final class Latency {
   /** A run is a window of one process, since a process for each would be mostly warm-up. */
   private Latency(Bench bench) {
     this.bench = bench;
-    double share = Math.max(0.2, Math.min(1, bench.scale));
+    // Only a trial of the harness is cut short: a cold JVM says little about latency.
+ double share = bench.scale < 0.1 ? 0.2 : 1;
     warmUpRows = (int) (15_000 * share);
     windowRows = (int) (10_000 * share);
     sent = new long[warmUpRows + windowRows * bench.runs];
