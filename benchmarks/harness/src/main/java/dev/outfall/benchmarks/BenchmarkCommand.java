@@ -139,9 +139,6 @@ public final class BenchmarkCommand implements Callable<Integer> {
         List.of(Contender.OUTFALL, Contender.SPARK_TUNED, Contender.FLINK_AT_LEAST_ONCE)) {
       if (programs.contains(contender.program())) {
         Work.warmUp(bench, contender);
-        if (contender == Contender.OUTFALL) {
-          Launcher.prepareOutfall();
-        }
       }
     }
   }

@@ -22,7 +22,8 @@ public record Launcher(@Nullable Path recordings) {
   public static final String JAVA_OPTION = "java_option";
 
   private static final String OUTFALL = Checkout.resolve("outfall").toString();
-  private static final String PARALLEL_COLLECTOR = "-XX:+UseParallelGC";
+  private static final List<String> TUNED_JAVA =
+      List.of("-XX:+UseParallelGC", "-XX:+UseTransparentHugePages");
 
   private static final String INSERT = "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   private static final String ON_CONFLICT =
@@ -34,17 +35,6 @@ public record Launcher(@Nullable Path recordings) {
   private static final List<String> LARGE_BATCHES =
       List.of("batch.size=262144", "linger.ms=20", "compression.type=lz4");
 
-  /**
-   * Waits for the launcher's build and class-data archive, which would otherwise fall into a run.
-   */
-  public static void prepareOutfall() throws IOException, InterruptedException {
-    new ProcessBuilder(OUTFALL, "prepare")
-        .redirectErrorStream(true)
-        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-        .start()
-        .waitFor();
-  }
-
   public Running start(Contender contender, Task task) throws IOException {
     List<ProcessBuilder> processes =
         switch (contender) {
@@ -53,11 +43,12 @@ public record Launcher(@Nullable Path recordings) {
                   outfall(
                       task, contender == Contender.OUTFALL_REAL_TIME, task.job() == Job.LATENCY));
           // 1 GB is what spark-submit gives unless told otherwise.
-          case SPARK_DEFAULT -> List.of(peer(contender, task, "-Xmx1g", "spark.SparkPeer"));
+          case SPARK_DEFAULT ->
+              List.of(peer(contender, task, List.of("-Xmx1g"), "spark.SparkPeer"));
           case SPARK_TUNED, SPARK_ASYNC, SPARK_REAL_TIME ->
-              List.of(peer(contender, task, PARALLEL_COLLECTOR, "spark.SparkPeer"));
+              List.of(peer(contender, task, TUNED_JAVA, "spark.SparkPeer"));
           case FLINK_AT_LEAST_ONCE, FLINK_EXACTLY_ONCE ->
-              List.of(peer(contender, task, PARALLEL_COLLECTOR, "flink.FlinkPeer"));
+              List.of(peer(contender, task, TUNED_JAVA, "flink.FlinkPeer"));
           case LIMIT ->
               task.job() == Job.PARQUET_KAFKA ? List.of(producerPerformance(task)) : copies(task);
         };
@@ -87,19 +78,26 @@ public record Launcher(@Nullable Path recordings) {
     String options = task.settings().getOrDefault(JAVA_OPTION, "");
     if (recordings != null) {
       // Some works start Outfall several times in one folder.
- String name = "%s-%s-%tH%<tM%<tS.jfr".formatted(task.job().name().toLowerCase(Locale.ROOT), task.folder().getFileName(), System.currentTimeMillis());
+      String name =
+          "%s-%s-%tH%<tM%<tS.jfr"
+              .formatted(
+                  task.job().name().toLowerCase(Locale.ROOT),
+                  task.folder().getFileName(),
+                  System.currentTimeMillis());
       options +=
           " -Xlog:jfr+startup=off -XX:StartFlightRecording=settings=profile,filename="
               + Files.createDirectories(recordings).toAbsolutePath().resolve(name);
     }
     ProcessBuilder process = new ProcessBuilder(command);
+    // The untimed first run then makes the class-data archive, which would fall into the second.
+    process.environment().putIfAbsent("OUTFALL_ARCHIVE", "now");
     process.environment().merge("OUTFALL_JAVA_OPTS", options, (given, own) -> given + " " + own);
     return process;
   }
 
-  private static ProcessBuilder peer(Contender contender, Task task, String javaOption, String main)
-      throws IOException {
-    List<String> command = java(contender.program() + "-peer", javaOption);
+  private static ProcessBuilder peer(
+      Contender contender, Task task, List<String> javaOptions, String main) throws IOException {
+    List<String> command = java(contender.program() + "-peer", javaOptions);
     command.addAll(
         List.of(
             "-Djob=" + task.job(),
@@ -118,7 +116,7 @@ public record Launcher(@Nullable Path recordings) {
   }
 
   private static ProcessBuilder producerPerformance(Task task) throws IOException {
-    List<String> command = java("kafka-limit", PARALLEL_COLLECTOR);
+    List<String> command = java("kafka-limit", TUNED_JAVA);
     command.addAll(
         List.of(
             "org.apache.kafka.tools.ProducerPerformance",
@@ -149,14 +147,18 @@ public record Launcher(@Nullable Path recordings) {
   }
 
   /** Peers get the JVM options that Outfall's launcher reads, so that those decide nothing. */
-  private static List<String> java(String module, String option) throws IOException {
+  private static List<String> java(String module, List<String> options) throws IOException {
     Path built = Checkout.resolve("benchmarks/" + module + "/target/quick");
-    return new ArrayList<>(
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "@" + Checkout.resolve("cli/src/main/launcher/jvm.options"),
-            option,
-            "-cp",
-            built.resolve("classes") + ":" + Files.readString(built.resolve("classpath")).strip()));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + Checkout.resolve("cli/src/main/launcher/jvm.options"),
+                "-cp",
+                built.resolve("classes")
+                    + ":"
+                    + Files.readString(built.resolve("classpath")).strip()));
+    command.addAll(options);
+    return command;
   }
 }

@@ -10,7 +10,6 @@ import dev.outfall.benchmarks.data.DataSet;
 import dev.outfall.benchmarks.data.Order;
 import dev.outfall.benchmarks.destination.KafkaTopic;
 import dev.outfall.benchmarks.report.Series;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -43,16 +42,15 @@ final class Latency {
   /** A run is a window of one process, since a process for each would be mostly warm-up. */
   private Latency(Bench bench) {
     this.bench = bench;
-    // Only a trial of the harness is cut short: a cold JVM says little about latency.
- double share = bench.scale < 0.1 ? 0.2 : 1;
+    double share = isTrial(bench) ? 0.2 : 1;
     warmUpRows = (int) (15_000 * share);
     windowRows = (int) (10_000 * share);
     sent = new long[warmUpRows + windowRows * bench.runs];
     seen = new long[sent.length];
   }
 
-  static List<Series> race(Bench bench, List<Contender> able)
-      throws IOException, InterruptedException {
+  static List<Series> race(Bench bench, List<Contender> able) throws Exception {
+    warmUpBroker(bench);
     Map<Contender, Series> entrants = bench.entrants(Job.LATENCY, able);
     for (Map.Entry<Contender, Series> entrant : entrants.entrySet()) {
       bench.attempt(
@@ -60,6 +58,35 @@ final class Latency {
           folder -> new Latency(bench).measure(entrant.getKey(), folder, entrant.getValue()));
     }
     return List.copyOf(entrants.values());
+  }
+
+  /**
+   * The first contender would otherwise share the cores with the compilers of the broker and of
+   * this JVM.
+   */
+  private static void warmUpBroker(Bench bench) throws Exception {
+    try (KafkaTopic topic = new KafkaTopic(bench.servers, PARTITIONS, DataSet.of(0, 1));
+        KafkaProducer<String, String> plain = topic.producer(Map.of("linger.ms", 0));
+        KafkaProducer<String, String> transactional =
+            topic.producer(Map.of("transactional.id", "warm-up", "retry.backoff.ms", 1));
+        KafkaConsumer<byte[], byte[]> consumer = topic.consumer()) {
+      transactional.initTransactions();
+      for (int id = 0; id < (isTrial(bench) ? 100 : 30_000); id++) {
+        topic.send(plain, Order.of(id, 0));
+        plain.flush();
+        consumer.poll(Duration.ZERO);
+        if (id % 25 == 0) {
+          transactional.beginTransaction();
+          topic.send(transactional, Order.of(id, 0));
+          transactional.commitTransaction();
+        }
+      }
+    }
+  }
+
+  /** Only a trial of the harness is cut short: a cold JVM says little about latency. */
+  private static boolean isTrial(Bench bench) {
+    return bench.scale < 0.1;
   }
 
   private void measure(Contender contender, Path folder, Series series) throws Exception {

@@ -12,7 +12,7 @@ record StartUp(Delivery full, Delivery tiny) {
   List<Series> race(Bench bench, List<Contender> able) throws IOException, InterruptedException {
     List<Series> all = full.race(bench, able);
     System.err.println("The same with few rows, for the time of start-up:");
- List<Series> startUps = tiny.race(bench, able);
+    List<Series> startUps = tiny.race(bench, able);
     for (int i = 0; i < all.size(); i++) {
       Series series = all.get(i);
       series.failures().addAll(startUps.get(i).failures());
