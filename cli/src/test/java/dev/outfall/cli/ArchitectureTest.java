@@ -96,6 +96,7 @@ class ArchitectureTest {
         .resideOutsideOfPackages(
             "dev.outfall.engine.spark",
             "dev.outfall.connector.delta.spark",
+            "dev.outfall.formats.scan",
             "dev.outfall.connector.spark.internal")
         .should()
         .dependOnClassesThat()

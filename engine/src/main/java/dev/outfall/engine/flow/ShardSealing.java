@@ -18,16 +18,15 @@ import dev.outfall.engine.plan.PlannedSink;
 import dev.outfall.engine.plan.Reduction;
 import dev.outfall.engine.plan.Work;
 import dev.outfall.engine.spark.Frames;
+import dev.outfall.engine.spark.LastOfKeys;
 import dev.outfall.engine.spark.SliceRows;
 import dev.outfall.engine.table.AutoCdc;
 import dev.outfall.engine.table.KeyedChanges;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,16 +35,11 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes a batch to shard files: reduced, sorted and dealt out to lanes as its sink needs. */
 final class ShardSealing implements BatchWriter {
-  /** Names that no query's column has. */
-  private static final String ORDER = "order_" + UUID.randomUUID().toString().replace('-', '_');
-
-  private static final String RANK = "rank_" + ORDER;
   private static final String LOSES_ORDER = "and so lose the order of a key's rows";
 
   private final Station station;
@@ -244,9 +238,6 @@ final class ShardSealing implements BatchWriter {
       BatchWriter.requireNoShuffle(rows, "and so lose which row of a key is the last");
     }
     Column[] key = Frames.columns(flow.output().key());
-    // Each row with a null in its key is a bad row of its own.
-    Column kept =
-        Arrays.stream(key).map(Column::isNull).reduce(functions.col(RANK).equalTo(1), Column::or);
     Column collision =
         functions.raise_error(
             functions.concat(
@@ -256,16 +247,7 @@ final class ShardSealing implements BatchWriter {
                         : "two rows come in no order, from different files or through a shuffle, so"
                             + " neither is the last of the key "),
                 functions.to_json(functions.struct(key))));
-    // Spark shuffles unless it is told that there is only one task.
-    return (Frames.parts(rows) == 1 ? rows.coalesce(1) : rows)
-        .withColumn(ORDER, functions.monotonically_increasing_id())
-        .withColumn(
-            RANK,
-            functions
-                .row_number()
-                .over(Window.partitionBy(key).orderBy(functions.col(ORDER).desc())))
-        .where(reduction == Reduction.LAST ? kept : functions.when(kept, true).otherwise(collision))
-        .drop(ORDER, RANK);
+    return LastOfKeys.of(rows, flow.output().key(), reduction == Reduction.LAST ? null : collision);
   }
 
   private Reduction reduction(Dataset<Row> rows) {

@@ -12,11 +12,13 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /**
  * A streaming query over one source, whose result for a row depends on that row alone. One physical
@@ -27,12 +29,19 @@ public final class RowwiseQuery {
       "Project|Filter|Generate|SubqueryAlias|View|EventTimeWatermark|StreamingRelation";
 
   private final SparkSession spark;
-  private final StructType columns;
   private final SparkPlan plan;
+
+  /** A batch with no rows. */
+  private final LogicalRDD result;
 
   private RowwiseQuery(Dataset<Row> query) {
     this.spark = query.sparkSession();
-    this.columns = query.schema();
+    this.result =
+        (LogicalRDD)
+            ((org.apache.spark.sql.classic.SparkSession) spark)
+                .internalCreateDataFrame(SliceRows.empty(spark).rdd(), query.schema(), false)
+                .queryExecution()
+                .analyzed();
     this.plan = query.queryExecution().executedPlan();
   }
 
@@ -56,11 +65,22 @@ public final class RowwiseQuery {
 
   /** Returns the query's result for one batch of its source. */
   public Dataset<Row> over(SliceRows input) {
-    return ((org.apache.spark.sql.classic.SparkSession) spark)
-        .internalCreateDataFrame(
-            passesRowsOn(plan) ? input.rdd() : scanning(plan, input.rdd()).execute(),
-            columns,
-            false);
+    RDD<InternalRow> rows =
+        passesRowsOn(plan) ? input.rdd() : scanning(plan, input.rdd()).execute();
+    LogicalRDD batch =
+        result.copy(
+            result.output(),
+            rows,
+            result.outputPartitioning(),
+            result.outputOrdering(),
+            false,
+            result.stream(),
+            (org.apache.spark.sql.classic.SparkSession) spark,
+            Option.empty(),
+            Option.empty());
+    // Analysing it again would be half of a small batch's work on this thread.
+    batch.setAnalyzed();
+    return Plans.dataset(spark, batch);
   }
 
   private static SparkPlan scanning(SparkPlan step, RDD<InternalRow> rows) {

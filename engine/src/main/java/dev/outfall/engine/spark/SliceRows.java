@@ -9,6 +9,7 @@ import dev.outfall.api.source.Split;
 import dev.outfall.api.source.SplitReader;
 import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.outbox.BinaryValues;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -27,6 +28,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
+import scala.Function2;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag$;
 
 /** A slice, made ready to be Spark's rows. Nothing is read until a job runs. */
 public final class SliceRows {
@@ -46,21 +50,18 @@ public final class SliceRows {
   public static SliceRows of(
       SparkSession spark, Slice slice, StructType columns, ReadObserver observer) {
     if (slice instanceof Slice.Frame frame) {
-      return new SliceRows(
-          Frames.internalRows(frame.frame())
-              .mapPartitionsWithIndex(
-                  (part, rows) -> new Checked(rows, columns, observer, part), false));
+      return reading(
+          Frames.internalRows(frame.frame()),
+          (part, rows) -> new Checked(rows, columns, observer, part));
     }
     int cores = spark.sparkContext().defaultParallelism();
     List<List<Split>> tasks = pack(((Slice.Splits) slice).splits(), cores);
     if (tasks.isEmpty()) {
       return empty(spark);
     }
-    return new SliceRows(
-        JavaSparkContext.fromSparkContext(spark.sparkContext())
-            .parallelize(tasks, tasks.size())
-            .mapPartitionsWithIndex(
-                (part, splits) -> new Decoded(splits.next(), columns, observer, part), false));
+    return reading(
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).parallelize(tasks, tasks.size()),
+        (part, splits) -> new Decoded(splits.next(), columns, observer, part));
   }
 
   /** Reads each split in a task of its own. The splits may hold accumulators. */
@@ -69,13 +70,35 @@ public final class SliceRows {
     // Spark collects an accumulator that is in a task's function, but not one in its partition.
     return splits.isEmpty()
         ? empty(spark)
-        : new SliceRows(
+        : reading(
             JavaSparkContext.fromSparkContext(spark.sparkContext())
-                .parallelize(Collections.nCopies(splits.size(), 0), splits.size())
-                .mapPartitionsWithIndex(
-                    (part, unused) ->
-                        new Decoded(List.of(splits.get(part)), columns, observer, part),
-                    false));
+                .parallelize(Collections.nCopies(splits.size(), 0), splits.size()),
+            (part, unused) -> new Decoded(List.of(splits.get(part)), columns, observer, part));
+  }
+
+  /** Spares each batch Spark's search of class files for what a Scala closure may have captured. */
+  private static <T> SliceRows reading(JavaRDD<T> parts, Reader<T> reader) {
+    return new SliceRows(
+        parts
+            .rdd()
+            .mapPartitionsWithIndexInternal(
+                reader, false, false, ClassTag$.MODULE$.<InternalRow>apply(InternalRow.class))
+            .toJavaRDD());
+  }
+
+  /** Makes the rows of one part. */
+  private interface Reader<T>
+      extends Function2<
+              Object, scala.collection.Iterator<T>, scala.collection.Iterator<InternalRow>>,
+          Serializable {
+    Iterator<InternalRow> read(int part, Iterator<T> content);
+
+    @Override
+    default scala.collection.Iterator<InternalRow> apply(
+        Object part, scala.collection.Iterator<T> content) {
+      return CollectionConverters.asScala(
+          read((Integer) part, CollectionConverters.asJava(content)));
+    }
   }
 
   RDD<InternalRow> rdd() {

@@ -1,8 +1,8 @@
 package dev.outfall.connector.delta;
 
 import dev.outfall.api.connector.Location;
-import dev.outfall.connector.delta.spark.ParquetScan;
 import dev.outfall.connector.delta.spark.TaskRows;
+import dev.outfall.formats.scan.ParquetScan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package dev.outfall.connector.delta;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.outfall.api.connector.Location;
-import dev.outfall.connector.delta.spark.ScannedFile;
+import dev.outfall.formats.scan.ScannedFile;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;

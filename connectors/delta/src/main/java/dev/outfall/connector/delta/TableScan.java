@@ -1,8 +1,8 @@
 package dev.outfall.connector.delta;
 
 import dev.outfall.api.connector.Location;
-import dev.outfall.connector.delta.spark.ParquetScan;
-import dev.outfall.connector.delta.spark.ScannedFile;
+import dev.outfall.formats.scan.ParquetScan;
+import dev.outfall.formats.scan.ScannedFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

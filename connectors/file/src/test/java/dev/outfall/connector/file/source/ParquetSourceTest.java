@@ -59,9 +59,15 @@ class ParquetSourceTest {
   }
 
   @Test
-  void refusesAPathThatSparkCannotOpen() throws IOException {
+  void readsAPathThatSparkWouldTakeForAGlob() throws IOException {
     write("10:30 [1].parquet", "SELECT 1 AS id");
-    assertThat(source("(id INT)").run().refused()).contains("10:30 [1].parquet", "a colon");
+    assertThat(source("(id INT)").lines("SELECT * FROM src")).containsExactly("1");
+  }
+
+  @Test
+  void refusesAFileThatIsStillBeingCopied() throws IOException {
+    write("a.parquet._COPYING_", "SELECT 1 AS id");
+    assertThat(source("(id INT)").run().refused()).contains("a.parquet._COPYING_", "still copying");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.outfall.connector.delta.spark;
+package dev.outfall.formats.scan;
 
 import java.io.IOException;
 import java.io.Serializable;
@@ -9,25 +9,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
+import org.apache.parquet.hadoop.Footer;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.paths.SparkPath;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.FileScanRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.RecordReaderIterator;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.SchemaUtils;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import scala.Function1;
@@ -43,6 +53,9 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 public record ParquetScan(
     SparkSession spark, StructType stored, StructType constants, List<ScannedFile> files) {
+  /** A stored BIGINT of this name is given each row's number in its file, from 0. */
+  public static final String ROW_NUMBER = ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME();
+
   private static final long SMALLEST_TASK = 4 << 20;
   private static final long LARGEST_TASK = 128 << 20;
 
@@ -60,6 +73,15 @@ public record ParquetScan(
 
   private record Piece(PartitionedFile range, ScannedFile.@Nullable Mask mask)
       implements Serializable {}
+
+  /** Returns a file's columns as Spark would, which runs a job to read the footer. */
+  public static StructType columnsOf(SparkSession spark, Footer footer) {
+    SQLConf settings = ((org.apache.spark.sql.classic.SparkSession) spark).sessionState().conf();
+    StructType columns =
+        ParquetFileFormat.readSchemaFromFooter(footer, new ParquetToSparkSchemaConverter(settings));
+    SchemaUtils.checkSchemaColumnNameDuplication(columns, settings.caseSensitiveAnalysis());
+    return CharVarcharUtils.replaceCharVarcharWithStringInSchema(columns).asNullable();
+  }
 
   /** Returns the rows in no order, so that Spark can skip files, row groups and columns. */
   public Dataset<Row> inAnyOrder() {
@@ -80,9 +102,34 @@ public record ParquetScan(
 
   /** Returns the rows file by file, with neighbours in one task and no shuffle. */
   public Dataset<Row> inOrder() {
+    return inTasksOf(taskBytes());
+  }
+
+  /**
+   * Does the same for files with no masks that may be damaged: Spark's error then names the file.
+   */
+  public Dataset<Row> inOrderNamingFiles() {
+    List<FilePartition> parts = new ArrayList<>();
+    for (List<Piece> task : pack(taskBytes())) {
+      parts.add(
+          new FilePartition(
+              parts.size(), task.stream().map(Piece::range).toArray(PartitionedFile[]::new)));
+    }
+    return frame(
+        new FileScanRDD(
+            spark,
+            reader(),
+            CollectionConverters.asScala(parts).toList(),
+            stored.merge(constants, true),
+            CollectionConverters.asScala(List.<AttributeReference>of()).toList(),
+            scalaMap(Map.of()),
+            new FileSourceOptions(scalaMap(OPTIONS))));
+  }
+
+  private long taskBytes() {
     long total = files.stream().mapToLong(file -> file.size() + OPENING).sum();
     long share = total / spark.sparkContext().defaultParallelism() + 1;
-    return inTasksOf(Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, share)));
+    return Math.max(SMALLEST_TASK, Math.min(LARGEST_TASK, share));
   }
 
   public Dataset<Row> inOneTask() {
@@ -97,7 +144,11 @@ public record ParquetScan(
             .parallelize(tasks, Math.max(1, tasks.size()))
             .flatMap(List::iterator)
             .flatMap(piece -> read(reader, piece));
-    return classic().internalCreateDataFrame(rows.rdd(), stored.merge(constants, true), false);
+    return frame(rows.rdd());
+  }
+
+  private Dataset<Row> frame(RDD<InternalRow> rows) {
+    return classic().internalCreateDataFrame(rows, stored.merge(constants, true), false);
   }
 
   private List<List<Piece>> pack(long taskBytes) {
@@ -110,7 +161,7 @@ public record ParquetScan(
       long start = 0;
       do {
         long length = Math.min(step, file.size() - start);
-        if (filled >= taskBytes) {
+        if (filled >= taskBytes - length / 2) {
           tasks.add(new ArrayList<>());
           filled = 0;
         }

@@ -1,4 +1,4 @@
-package dev.outfall.connector.delta.spark;
+package dev.outfall.formats.scan;
 
 import java.util.ArrayList;
 import java.util.List;
