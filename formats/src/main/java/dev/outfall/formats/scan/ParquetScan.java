@@ -110,7 +110,9 @@ public record ParquetScan(
    */
   public Dataset<Row> inOrderNamingFiles() {
     List<FilePartition> parts = new ArrayList<>();
-    for (List<Piece> task : pack(taskBytes())) {
+    // However many they are, few rows are not worth the second file that a second task would write.
+    boolean isSmall = files.stream().mapToLong(ScannedFile::size).sum() < SMALLEST_TASK;
+    for (List<Piece> task : pack(isSmall ? Long.MAX_VALUE : taskBytes())) {
       parts.add(
           new FilePartition(
               parts.size(), task.stream().map(Piece::range).toArray(PartitionedFile[]::new)));
