@@ -14,12 +14,8 @@ public record Tally(long rows, long keys, long checksum) {
   private static final String STEMS = String.join(",", Order.STEMS);
   private static final String COUNTRIES = String.join(",", Order.COUNTRIES);
 
-  /**
-   * Returns a query for the rows and the checksum, in the SQL that PostgreSQL and DataFusion share.
-   *
-   * @param millis an expression for {@code created_at} in milliseconds
-   */
-  public static String query(String table, String millis) {
+  /** Returns PostgreSQL's query for the rows and the checksum of the table {@code orders}. */
+  public static String query() {
     // OFFSET keeps PostgreSQL from working out x twice.
     return """
     SELECT count(*) AS n, CAST(coalesce(sum(x * x %% %1$d), 0) AS BIGINT) AS checksum FROM (SELECT (
@@ -27,10 +23,11 @@ public record Tally(long rows, long keys, long checksum) {
       + CAST(score * %2$d AS BIGINT) + CAST(substr(name, 5) AS BIGINT) * 1009
       + strpos('%3$s', left(name, 4)) * 100003 + strpos('%4$s', country) * 50021
       + octet_length(name) * 7919 + octet_length(country) * 6007
-      + CASE active WHEN true THEN 4001 WHEN false THEN 0 END + %5$s * 13
-    ) %% %1$d AS x FROM %6$s OFFSET 0) AS mixed
+      + CASE active WHEN true THEN 4001 WHEN false THEN 0 END
+      + CAST(date_part('epoch', created_at) * 1000 AS BIGINT) * 13
+    ) %% %1$d AS x FROM orders OFFSET 0) AS mixed
     """
-        .formatted(PRIME, SCORE_UNITS, STEMS, COUNTRIES, millis, table);
+        .formatted(PRIME, SCORE_UNITS, STEMS, COUNTRIES);
   }
 
   /** The square ties a row's values together, so that values which change rows change the sum. */

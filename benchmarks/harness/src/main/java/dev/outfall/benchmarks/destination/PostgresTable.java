@@ -54,14 +54,7 @@ public final class PostgresTable implements Destination {
     FutureTask<List<String>> keys =
         new FutureTask<>(() -> database.psql("SELECT count(DISTINCT id) FROM orders"));
     new Thread(keys).start();
-    String[] found =
-        database
-            .psql(
-                "SET jit = off; "
-                    + Tally.query(
-                        "orders", "CAST(date_part('epoch', created_at) * 1000 AS BIGINT)"))
-            .get(0)
-            .split("\\|", -1);
+    String[] found = database.psql("SET jit = off; " + Tally.query()).get(0).split("\\|", -1);
     Destination.expect(
         expected.tally(),
         new Tally(
