@@ -1,6 +1,7 @@
 package dev.outfall.formats.encode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,22 +12,26 @@ import dev.outfall.api.row.Bytes;
 import dev.outfall.api.row.Values;
 import java.io.StringReader;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.Period;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
@@ -154,11 +159,66 @@ class EncodersTest {
         .isEqualTo(Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString());
   }
 
+  @Property(seed = "5", tries = 2000)
+  void aTimeIsSpelledAsJavaDoesInTextAndInJson(@ForAll("times") long micros) throws Exception {
+    String zoned = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
+    String local = zoned.substring(0, zoned.length() - 1);
+    Values row = ListedRows.one(LONG, micros);
+
+    assertThat(IsoTime.spell(micros, true)).isEqualTo(zoned);
+    assertThat(IsoTime.spell(micros, false)).isEqualTo(local);
+    assertThat(text(new JsonValueEncoder("v", DataTypes.TimestampType).encode(row, 0)))
+        .isEqualTo('"' + zoned + '"');
+    assertThat(text(new JsonValueEncoder("v", DataTypes.TimestampNTZType).encode(row, 0)))
+        .isEqualTo('"' + local + '"');
+  }
+
+  @Test
+  void decimalsOfEveryPrecisionAndScaleArePlainInJson() throws Exception {
+    Random random = new Random(6);
+    for (int precision = 1; precision <= 20; precision++) {
+      for (int scale = 0; scale <= precision; scale++) {
+        BigInteger limit = BigInteger.TEN.pow(precision);
+        List<BigDecimal> values = new ArrayList<>();
+        for (BigInteger unscaled :
+            List.of(
+                limit.subtract(BigInteger.ONE),
+                BigInteger.ZERO,
+                BigInteger.ONE,
+                BigInteger.TEN.pow(random.nextInt(precision)),
+                new BigInteger(70, random).mod(limit),
+                new BigInteger(random.nextInt(70), random).mod(limit))) {
+          values.add(new BigDecimal(unscaled, scale));
+          values.add(new BigDecimal(unscaled.negate(), scale));
+        }
+        DataType type = DataTypes.createArrayType(DataTypes.createDecimalType(precision, scale));
+        Values row = ListedRows.one(new StructType().add("v", type), values);
+
+        assertThat(text(new JsonValueEncoder("v", type).encode(row, 0)))
+            .as(type.sql())
+            .isEqualTo(
+                values.stream().map(BigDecimal::toPlainString).collect(joining(",", "[", "]")));
+      }
+    }
+  }
+
   @Property(seed = "4", tries = 300)
   void aDoubleReadsBackAsItself(@ForAll long bits) {
     String text = ScalarText.of(DataTypes.DoubleType).spell(ListedRows.one(LONG, bits), 0);
 
     assertThat(Double.valueOf(text)).isEqualTo(Double.valueOf(Double.longBitsToDouble(bits)));
+  }
+
+  /** Any at all, or near a year whose spelling changes; in whole seconds, millis or micros. */
+  @Provide
+  Arbitrary<Long> times() {
+    Arbitrary<Long> near =
+        Arbitraries.of(-10_000, -9_999, -999, 0, 1, 1_000, 1_970, 2_024, 10_000, 100_000)
+            .map(year -> LocalDate.of(year, 1, 1).toEpochDay() * 86_400_000_000L)
+            .flatMap(
+                start -> Arbitraries.longs().between(-1L << 45, 1L << 45).map(off -> start + off));
+    return Arbitraries.oneOf(Arbitraries.longs(), near)
+        .flatMap(micros -> Arbitraries.of(1, 1_000, 1_000_000).map(unit -> micros / unit * unit));
   }
 
   @Provide
