@@ -1,5 +1,6 @@
 package dev.outfall.engine.flow;
 
+import dev.outfall.engine.fault.Failure;
 import dev.outfall.engine.spark.Checkpoint;
 import dev.outfall.engine.spark.RowwiseQuery;
 import dev.outfall.engine.spark.StreamInput;
@@ -16,12 +17,16 @@ import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.util.CallSite;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs the batches of a query that needs planning only once. It keeps the checkpoint as Spark's
  * loop does, so that after an edit of the query either can go on where the other stopped.
  */
 final class RowwiseLoop implements BatchLoop {
+  private static final Logger LOG = LoggerFactory.getLogger(RowwiseLoop.class);
+
   /** How long it waits before it asks a quiet source again. */
   private static final long IDLE_MILLIS = 5;
 
@@ -34,6 +39,7 @@ final class RowwiseLoop implements BatchLoop {
   private final String jobs = "outfall-" + UUID.randomUUID();
   private final FutureTask<Boolean> outcome = new FutureTask<>(this::run);
   private final Thread thread = new Thread(outcome, "outfall-batches");
+  private boolean closing;
 
   /**
    * Prepares to run.
@@ -73,16 +79,18 @@ final class RowwiseLoop implements BatchLoop {
 
   @Override
   public void stop() throws InterruptedException {
-    try {
-      // A library may swallow an interrupt, and a job may start just after its group is cancelled.
-      while (!outcome.isDone()) {
-        thread.interrupt();
-        cancelJobs();
-        thread.join(100);
-      }
+    // A library may swallow an interrupt, and a job may start just after its group is cancelled.
+    while (!outcome.isDone()) {
+      interruptUnlessClosing();
       cancelJobs();
-    } finally {
-      input.close();
+      thread.join(100);
+    }
+    cancelJobs();
+  }
+
+  private synchronized void interruptUnlessClosing() {
+    if (!closing) {
+      thread.interrupt();
     }
   }
 
@@ -93,6 +101,30 @@ final class RowwiseLoop implements BatchLoop {
   }
 
   private boolean run() throws Exception {
+    try {
+      return runBatches();
+    } finally {
+      closeInput();
+    }
+  }
+
+  /** A feed is promised one thread. Its failure to close must not change or hide the outcome. */
+  private void closeInput() {
+    synchronized (this) {
+      closing = true;
+      Thread.interrupted();
+    }
+    try {
+      input.close();
+    } catch (RuntimeException e) {
+      LOG.warn(
+          "Cannot close the source of {}: {}",
+          station.flow().subject(),
+          station.run().secrets().hide(Failure.of(e).trace()));
+    }
+  }
+
+  private boolean runBatches() throws Exception {
     String subject = station.flow().subject();
     spark.setJobGroup(jobs, subject, /* interruptOnCancel= */ true);
     // Otherwise Spark walks the stack for each RDD, to name it.

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Knows the layout of Spark's checkpoint well enough to keep it in step with the outbox. */
 public final class Checkpoint {
@@ -18,6 +19,13 @@ public final class Checkpoint {
 
   /** Spark reads the last two, and one after them may be abandoned. */
   private static final int ENTRIES_KEPT = 10;
+
+  /**
+   * Spark takes a setting that an entry lacks to be as in its old versions. Those drop the source
+   * under a filter that is never true, so that its rows and bad rows would be passed over unread.
+   */
+  private static final String SETTINGS =
+      "{\"%s\":\"false\"}".formatted(SQLConf.PRUNE_FILTERS_CAN_PRUNE_STREAMING_SUBPLAN().key());
 
   private final Location root;
 
@@ -51,7 +59,9 @@ public final class Checkpoint {
         batch,
         "{\"batchWatermarkMs\":0,\"batchTimestampMs\":"
             + System.currentTimeMillis()
-            + ",\"conf\":{}}\n"
+            + ",\"conf\":"
+            + SETTINGS
+            + "}\n"
             + batch);
   }
 
