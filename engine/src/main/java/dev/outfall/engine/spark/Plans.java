@@ -11,11 +11,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
@@ -29,8 +27,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.TimestampType;
 import scala.Tuple3;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -150,35 +146,6 @@ final class Plans {
     return !part.deterministic()
         && part.children().forall(Expression::deterministic)
         && !(part instanceof SubqueryExpression);
-  }
-
-  static boolean readsTheClock(Expression part) {
-    if (part instanceof Cast cast
-        && cast.child().dataType() instanceof StringType
-        && cast.child().foldable()
-        && !(cast.dataType() instanceof StringType)) {
-      String text = constant(cast.child());
-      // A time with no date is one of today.
-      return text.matches("(?is)\\s*(now|today|yesterday|tomorrow)\\b.*")
-          || (cast.dataType() instanceof TimestampType && text.matches("(?s)\\s*(T|\\d+:)\\d.*"));
-    }
-    return part.prettyName()
-        .matches("now|current_date|current_time|current_timestamp|localtimestamp");
-  }
-
-  private static String constant(Expression foldable) {
-    try {
-      return String.valueOf(evaluable(foldable).eval(null));
-    } catch (Exception e) {
-      // The query itself reports this, if a row comes to it.
-      return "";
-    }
-  }
-
-  private static Expression evaluable(Expression part) {
-    return part instanceof RuntimeReplaceable standIn
-        ? evaluable(standIn.replacement())
-        : part.mapChildren(Plans::evaluable);
   }
 
   static boolean isEventTime(Expression expression) {

@@ -8,7 +8,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -177,8 +176,7 @@ public final class TableQuery {
   private static Optional<String> clockFunction(LogicalPlan plan) {
     return Plans.allNodes(plan).stream()
         .flatMap(Plans::parts)
-        .filter(Plans::readsTheClock)
-        .map(part -> part instanceof Cast ? "relative date" : part.prettyName() + "()")
+        .flatMap(part -> ClockReads.name(part).stream())
         .findFirst();
   }
 

@@ -203,7 +203,10 @@ public final class ViewStages {
         && operator.subqueries().isEmpty()
         && Plans.parts(operator)
             .noneMatch(
-                part -> Plans.isRandom(part) || Plans.readsTheClock(part) || Plans.isSession(part))
+                part ->
+                    Plans.isRandom(part)
+                        || ClockReads.name(part).isPresent()
+                        || Plans.isSession(part))
         && groups.stream()
             .noneMatch(group -> group.dataType().existsRecursively(MapType.class::isInstance));
   }
